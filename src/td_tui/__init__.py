@@ -1,0 +1,1 @@
+"""Temporal-difference learning, step by step."""

@@ -1,0 +1,3 @@
+from td_tui.cli.main import main
+
+main()

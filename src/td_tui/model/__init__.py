@@ -1,0 +1,1 @@
+"""Worlds, policies and their exact solutions."""

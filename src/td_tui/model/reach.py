@@ -1,0 +1,48 @@
+"""Which states can follow which."""
+
+import numpy as np
+
+from td_tui.model.world import NONE, Flags, Floats, Ints, World, firsts
+
+
+def links(world: World, policy: Floats | Flags) -> tuple[Ints, Ints]:
+    """Every pair of states, from and to, that one step of the policy can join."""
+    possible = (policy[world.cause] > 0) & (world.probability > 0)
+    return world.origin[possible], world.next_state[possible]
+
+
+def distances(tails: Ints, heads: Ints, sources: Flags) -> Ints:
+    """The fewest links, tail to head, from any source to each state; NONE if there is no way."""
+    size = len(sources)
+    pairs = np.sort(tails * size + heads)
+    tails, heads = np.divmod(pairs[np.diff(pairs, prepend=NONE) > 0], size)
+    first, head = firsts(np.bincount(tails, minlength=size)).tolist(), heads.tolist()
+    distance = np.where(sources, 0, NONE).tolist()
+    queue = np.flatnonzero(sources).tolist()
+    for state in queue:
+        for neighbour in head[first[state] : first[state + 1]]:
+            if distance[neighbour] == NONE:
+                distance[neighbour] = distance[state] + 1
+                queue.append(neighbour)
+    return np.array(distance)
+
+
+def steps_to(world: World, policy: Floats | Flags, goals: Flags) -> Ints:
+    origins, successors = links(world, policy)
+    return distances(successors, origins, goals)
+
+
+def trapped(world: World, policy: Floats | Flags) -> Flags:
+    """The states from which the policy can never reach a terminal state."""
+    return np.asarray(world.valued & (steps_to(world, policy, world.terminal) == NONE))
+
+
+def started(world: World) -> Flags:
+    return np.bincount(world.starts, minlength=world.size) > 0
+
+
+def visited(world: World, policy: Floats) -> Flags:
+    """The states that an episode can act in before it ends or is cut."""
+    distance = distances(*links(world, policy), started(world))
+    within = (distance != NONE) & (distance < (world.max_steps or np.inf))
+    return np.asarray(within & ~world.terminal)
