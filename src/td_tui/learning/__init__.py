@@ -1,0 +1,1 @@
+"""Targets, step sizes, the update and the loop that applies them."""

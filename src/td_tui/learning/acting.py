@@ -1,0 +1,69 @@
+"""Sampling starts, actions and outcomes from uniform draws."""
+
+from td_tui.learning.records import FIRST_ACTION, START, Dynamics, Memory, Rule, Tape
+from td_tui.learning.rules import greediest, step_size
+from td_tui.model.world import Floats
+
+
+def uniform(tape: Tape, row: int, purpose: int) -> float:
+    return float(tape.draws[row, purpose]) * 2.0**-32
+
+
+def sample(cdf: Floats, first: int, stop: int, u: float) -> int:
+    """The first index whose cumulative probability exceeds u."""
+    while stop - first > 8:
+        middle = (first + stop) // 2
+        if u < cdf[middle - 1]:
+            stop = middle
+        else:
+            first = middle
+    found = first
+    for index in range(first, stop - 1):  # counting beats a search that the CPU cannot predict
+        found += u >= cdf[index]
+    return found
+
+
+def exploration(rule: Rule, memory: Memory) -> float:
+    """ε now. Its n counts episodes, or steps where there are none."""
+    agent = memory.agent[0]
+    c, k, p = rule.epsilon
+    return step_size(c, k, p, (agent["episodes"] if rule.episodic else agent["step"]) + 1)
+
+
+def choose(world: Dynamics, rule: Rule, memory: Memory, state: int, u: float) -> int:
+    """Draw an action from the scenario's policy, or ε-greedily with ties broken at random."""
+    first, stop = world.first_choice[state], world.first_choice[state + 1]
+    if not rule.explores:
+        return sample(world.policy_cdf, first, stop, u)
+    epsilon = exploration(rule, memory)
+    memory.agent[0]["explored"] = u < epsilon
+    if u < epsilon:
+        return int(first + int(u / epsilon * (stop - first)))
+    q = memory.table
+    best = greediest(q, first, stop)
+    ties = 0
+    for choice in range(first, stop):
+        ties += q[choice] == q[best]
+    if ties > 1:
+        skip = int((u - epsilon) / (1 - epsilon) * ties)
+        for choice in range(best, stop):
+            if q[choice] == q[best]:
+                if skip == 0:
+                    return choice
+                skip -= 1
+    return best
+
+
+def begin_episode(world: Dynamics, rule: Rule, memory: Memory, tape: Tape, row: int) -> None:
+    agent = memory.agent[0]
+    agent["began"] = agent["step"]
+    agent["gain"] = 0.0
+    agent["discount"] = 1.0
+    agent["live"] = 0
+    agent["endless"] = 0
+    if agent["step"] < len(tape.script):
+        agent["state"] = tape.script[agent["step"]]["state"]
+    else:
+        state = world.starts[int(uniform(tape, row, START) * len(world.starts))]
+        agent["state"] = state
+        agent["choice"] = choose(world, rule, memory, state, uniform(tape, row, FIRST_ACTION))

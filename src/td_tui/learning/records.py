@@ -1,0 +1,141 @@
+"""The arrays that the loop reads and writes, in forms that numba can compile."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from td_tui.model.world import Flags, Floats, Ints
+
+Records = NDArray[Any]
+Record = Any
+
+# How a step leaves its episode.
+GOES_ON, ENDED, CUT = range(3)
+# What a target reads in the next state. Monte Carlo reads nothing.
+NOTHING, STATE, SAMPLED, MEAN, MAX, BATCH = range(6)
+# What became of an update.
+APPLIED, REPEAT_VISIT, NO_NEXT_ACTION = range(3)
+# The four uniform numbers that each step is given, whether it uses them or not.
+OUTCOME, NEXT_ACTION, START, FIRST_ACTION = range(4)
+NEVER = 2**62
+
+
+class Move(NamedTuple):
+    step: int
+    episode: int
+    length: int  # of the episode, with this step
+    state: int
+    choice: int
+    outcome: int
+    next_state: int
+    next_choice: int
+    ending: int
+    explored: int
+    reward: float
+    gain: float  # the discounted return from the episode's first state to here
+
+
+class Update(NamedTuple):
+    step: int  # when it was made
+    visit: int  # the step that it learns from
+    entry: int
+    fate: int
+    read: int  # the entry that the target read, if it read exactly one
+    n: int  # updates to this entry, with this one
+    reward: float
+    ahead: float  # what the target discounts: an estimate, or the rest of the return
+    target: float
+    error: float
+    alpha: float
+    trace: float
+    old: float
+    new: float
+
+
+class Agent(NamedTuple):
+    step: int
+    episodes: int  # finished ones
+    began: int  # steps before this episode
+    origin: int  # this episode's first entry
+    endless: int  # whether this episode is known never to stop, so its steps need not be kept
+    state: int
+    choice: int  # what it will do next
+    explored: int
+    live: int  # eligibility traces
+    logged: int
+    refit_due: int  # batch TD has seen an episode stop
+    gain: float
+    discount: float
+    earned: float  # all rewards so far, undiscounted
+
+
+class Trace(NamedTuple):
+    entry: int
+    trace: float
+    alpha: float
+
+
+def _layout(record: type) -> np.dtype[Any]:
+    return np.dtype(list(record.__annotations__.items()), align=True)
+
+
+MOVE, UPDATE, AGENT, TRACE = map(_layout, (Move, Update, Agent, Trace))
+
+
+class Dynamics(NamedTuple):
+    """A world and a policy, ready to be sampled."""
+
+    first_choice: Ints
+    policy: Floats
+    policy_cdf: Floats
+    first_outcome: Ints
+    outcome_cdf: Floats
+    next_state: Ints
+    reward: Floats
+    terminal: Flags
+    starts: Ints
+    max_steps: int
+    gamma: float
+
+
+class Rule(NamedTuple):
+    """A learner's settings."""
+
+    reads: int
+    by_action: bool
+    alpha: tuple[float, float, float]
+    explores: bool
+    epsilon: tuple[float, float, float]
+    first_visit: bool
+    n: int
+    traced: bool
+    decay: float  # γ·λ
+    replacing: bool
+    episodic: bool  # whether ε decays by episode, or else by step
+    window: int  # how many of an episode's latest steps it may still need
+
+
+class Memory(NamedTuple):
+    """All that a learner has gathered. An entry is a state, or a choice for action values."""
+
+    agent: Records  # one Agent
+    table: Floats
+    counts: Ints  # updates, by entry
+    visits: Ints  # steps taken from each state
+    marks: Ints  # by entry: MC's step of first visit, or where among the traces it stands
+    entries: Ints  # a ring of the latest steps, a power of two long
+    rewards: Floats  # likewise
+    traces: Records
+    seen: Floats  # for batch TD, by outcome: its count, its rewards, and how often it went on
+
+
+class Tape(NamedTuple):
+    """Where a stretch of the loop takes its experience from, and what it writes down."""
+
+    draws: NDArray[np.uint32]  # a row for each step
+    script: Records  # Moves to replay in place of sampling; empty if none
+    read_from: Floats  # the table that targets read: the learner's own, or a fixed one
+    moves: Records  # a ring of the latest Moves; empty to keep none
+    updates: Records  # likewise, of Updates to the watched entries
+    watched: tuple[int, int]

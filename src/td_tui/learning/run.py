@@ -1,0 +1,252 @@
+"""One learner's run: feeds the loop its draws, and gives it room."""
+
+import copy
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from td_tui.learning import engine
+from td_tui.learning.batch import refit
+from td_tui.learning.learner import Learner
+from td_tui.learning.records import (
+    AGENT,
+    BATCH,
+    MOVE,
+    NEVER,
+    TRACE,
+    UPDATE,
+    Agent,
+    Dynamics,
+    Memory,
+    Move,
+    Records,
+    Tape,
+)
+from td_tui.learning.survey import Sheet
+from td_tui.model.process import Process
+from td_tui.model.world import NONE, Floats, Ints, owners
+from td_tui.problems import bad
+
+RING = 256
+LONGEST_EPISODE = 1 << 25
+NO_MOVES, NO_UPDATES = np.zeros(0, MOVE), np.zeros(0, UPDATE)
+
+Progress = Callable[[float], None]  # told the fraction done; may raise to cancel
+
+
+def quietly(fraction: float) -> None:
+    """Progress that nobody watches."""
+
+
+class Step(NamedTuple):
+    move: Move
+    updates: Records
+
+
+class Run:
+    def __init__(
+        self, process: Process, learner: Learner, seed: int, script: Records | None = None
+    ) -> None:
+        self.process, self.learner, self.seed = process, learner, seed
+        self.script = NO_MOVES if script is None else script
+        self.last_step = NEVER if script is None else len(script)
+        self.dynamics = dynamics(process)
+        self.rule = learner.rule(process)
+        self.fixed: Floats | None = None  # a table for targets to read in place of its own
+        self.steerable = False
+        table = learner.initial_table(process.world)
+        self.memory = Memory(
+            agent=np.zeros(1, AGENT),
+            table=table,
+            counts=np.zeros(len(table), np.int64),
+            visits=np.zeros(process.world.size, np.int64),
+            marks=np.zeros(len(table) if learner.is_mc or self.rule.traced else 0, np.int64),
+            entries=np.zeros(RING, np.int64),
+            rewards=np.zeros(RING),
+            traces=np.zeros(len(table) if self.rule.traced else 0, TRACE),
+            seen=np.zeros((len(process.world.reward) if learner.reads == BATCH else 0, 3)),
+        )
+        self.memory.agent["state"] = NONE
+
+    def start(self) -> Self:
+        """Put the agent on its first state."""
+        self._turn(self._tape(0, 1), _until(1, 1))
+        return self
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin.memory = Memory._make(array.copy() for array in self.memory)
+        return twin
+
+    def move_to(self, process: Process) -> None:
+        """Go on in a world with the same states and actions."""
+        self.process, self.dynamics = process, dynamics(process)
+
+    @property
+    def agent(self) -> Agent:
+        return Agent._make(self.memory.agent[0].item())
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in self.memory)
+
+    def values(self, table: Floats | None = None) -> Floats:
+        table = self.memory.table if table is None else table
+        return self.learner.state_values(self.process, table, self.memory.agent[0])
+
+    def expect(self, steps: float) -> None:
+        """Load the compiled loop, if this much work repays the wait."""
+        if (
+            steps * self.learner.effort > engine.WORTH_COMPILING
+            and engine.current() is engine.PLAIN
+        ):
+            engine.load((self.dynamics, self.rule, self.memory, self._tape(0, 1), _until(0, 0), 0))
+
+    def advance(
+        self,
+        steps: int = NEVER,
+        episodes: int = NEVER,
+        progress: Progress = quietly,
+        moves: Records = NO_MOVES,
+        updates: Records = NO_UPDATES,
+        watched: range = range(NEVER),
+    ) -> Records:
+        """Go on until `steps` or `episodes` are done in all.
+
+        Returns the latest updates to the watched entries, as many as `updates` has room for.
+        """
+        steps = min(steps, self.last_step)
+        self.memory.agent["logged"] = 0
+        first = now = self.agent
+        if episodes == NEVER:
+            self.expect(steps - first.step)
+        while now.step < steps and now.episodes < episodes:
+            tape = self._tape(now.step + 1, steps - now.step)
+            tape = tape._replace(
+                moves=moves, updates=updates, watched=(watched.start, watched.stop)
+            )
+            self._turn(tape, _until(steps, episodes))
+            now = self.agent
+            taken, finished = now.step - first.step, now.episodes - first.episodes
+            progress(max(taken / (steps - first.step), finished / (episodes - first.episodes)))
+            self.expect(
+                min(steps - first.step, taken / (finished + 1) * (episodes - first.episodes))
+            )
+        return np.roll(updates, -now.logged) if now.logged > len(updates) else updates[: now.logged]
+
+    def survey(self, points: Ints, runs: int, block: int, progress: Progress = quietly) -> Sheet:
+        """Make several runs on this block's stream of draws. Block 0 begins with the seed's own."""
+        rows, table = runs * len(points), self.memory.table
+        tables, counts = np.empty((rows, len(table))), np.empty((rows, len(table)), np.int64)
+        sheet = Sheet(points, table.copy(), tables, counts, np.empty(rows, AGENT))
+        row = filled = 0
+        while filled < rows:
+            used, filled = self._turn(self._tape(row, max(row, 4096), block), sheet, filled)
+            row += used
+            progress(filled / rows)
+            self.expect(row)
+        return sheet
+
+    def _tape(self, row: int, most: int, block: int = 0) -> Tape:
+        read_from = self.memory.table if self.fixed is None else self.fixed
+        # Batch TD stops at every episode's end, and would throw most of a long stride away.
+        stride = RING if self.rule.reads == BATCH else engine.current().stride
+        drawn = draws(self.seed, block, row, min(most, stride))
+        return Tape(drawn, self.script, read_from, NO_MOVES, NO_UPDATES, (0, NEVER))
+
+    def _turn(self, tape: Tape, sheet: Sheet, filled: int = 0) -> tuple[int, int]:
+        self._make_room()
+        with np.errstate(all="ignore"):  # divergence is a result, not a fault
+            done = engine.current().survey(
+                self.dynamics, self.rule, self.memory, tape, sheet, filled
+            )
+            if self.memory.agent[0]["refit_due"]:
+                refit(self.process.world, self.process.gamma, self.memory, tape)
+        return done
+
+    def step(self) -> Step:
+        """Take one step, and say all that happened in it."""
+        now = self.agent
+        waiting = (
+            0
+            if now.endless
+            else min(now.step - now.began, self.rule.window, len(self.memory.rewards))
+        )
+        moves, room = (
+            np.zeros(1, MOVE),
+            np.empty(max(waiting, now.live, len(self.memory.seen)) + 1, UPDATE),
+        )
+        updates = self.advance(now.step + 1, moves=moves, updates=room)
+        return Step(Move._make(moves[0].item()), updates.copy())
+
+    def steer(self, action: str) -> bool:
+        """Make this the next action, if the agent's state has it."""
+        choice = self.process.world.actions(self.agent.state).get(action)
+        if choice is not None:
+            self.memory.agent["choice"], self.memory.agent["explored"] = choice, NONE
+        return choice is not None
+
+    def _make_room(self) -> None:
+        """Double the ring when it is full of steps that are still needed."""
+        now, memory = self.agent, self.memory
+        if not self.rule.window > len(memory.rewards) <= now.step - now.began:
+            return
+        if self.learner.is_mc and self._never_stops(now.state):
+            memory.agent["endless"] = True
+        elif len(memory.rewards) >= LONGEST_EPISODE:
+            raise bad("episode_too_long", name=self.learner.name, most=LONGEST_EPISODE)
+        else:  # in a doubled copy, every step is still found at its number modulo the length
+            self.memory = memory._replace(
+                entries=np.tile(memory.entries, 2), rewards=np.tile(memory.rewards, 2)
+            )
+
+    def _never_stops(self, state: int) -> bool:
+        if self.process.world.max_steps is not None or len(self.script):
+            return False
+        strays = self.steerable or self.learner.explore is not None
+        return bool((self.process.hopeless if strays else self.process.trapped)[state])
+
+    def recent(self, first: int, last: int) -> tuple[Ints, Floats]:
+        """The entries and rewards of steps `first` to `last`, as far back as the ring goes."""
+        size = len(self.memory.rewards)
+        slots = np.arange(max(first, self.agent.step - size + 1), last + 1) % size
+        return self.memory.entries[slots], self.memory.rewards[slots]
+
+
+def _until(steps: int, episodes: int) -> Sheet:
+    return Sheet(np.array([[steps, episodes]], np.int64))
+
+
+def draws(seed: int, block: int, row: int, rows: int) -> NDArray[np.uint32]:
+    """Four 32-bit uniforms a row from PCG64's raw stream, which NumPy promises never to change."""
+    stream = np.random.PCG64([seed, block]).advance(2 * row)
+    halves = stream.random_raw(2 * rows).astype("<u8", copy=False).view("<u4")
+    return halves.astype(np.uint32, copy=False).reshape(rows, 4)
+
+
+@lru_cache(maxsize=8)
+def dynamics(process: Process) -> Dynamics:
+    world = process.world
+    return Dynamics(
+        first_choice=world.first_choice,
+        policy=process.policy,
+        policy_cdf=_cumulative(process.policy, world.first_choice),
+        first_outcome=world.first_outcome,
+        outcome_cdf=_cumulative(world.probability, world.first_outcome),
+        next_state=world.next_state,
+        reward=world.reward,
+        terminal=world.terminal,
+        starts=world.starts,
+        max_steps=world.max_steps or NEVER,
+        gamma=process.gamma,
+    )
+
+
+def _cumulative(chances: Floats, first: Ints) -> Floats:
+    """Running totals within each run of chances, each ending at exactly 1."""
+    totals, owner = np.concatenate(([0.0], np.cumsum(chances))), owners(first)
+    before, after = totals[first[owner]], totals[first[owner + 1]]
+    return np.asarray((totals[1:] - before) / (after - before))

@@ -1,0 +1,56 @@
+"""The way into the loop: run to set points, noting the table at each, then start afresh."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from td_tui.learning.loop import advance
+from td_tui.learning.records import AGENT, Dynamics, Memory, Records, Rule, Tape
+from td_tui.model.world import NONE, Floats, Ints
+
+
+class Sheet(NamedTuple):
+    """The points of a run, and a row for each point of each run. No rows means just to run."""
+
+    points: Ints  # each is the steps and the episodes to stop at
+    initial: Floats = np.zeros(0)
+    tables: Floats = np.zeros((0, 0))
+    counts: Ints = np.zeros((0, 0), np.int64)
+    agents: Records = np.zeros(0, AGENT)
+
+
+def survey(
+    world: Dynamics, rule: Rule, memory: Memory, tape: Tape, sheet: Sheet, filled: int
+) -> tuple[int, int]:
+    """Go on until the sheet is full or the loop must stop. Returns draws used, and rows filled."""
+    agent, row = memory.agent[0], 0
+    while True:
+        point = filled % len(sheet.points)
+        steps, episodes = sheet.points[point, 0], sheet.points[point, 1]
+        row = advance(world, rule, memory, tape, row, steps, episodes)
+        is_short = agent["step"] < steps and agent["episodes"] < episodes
+        if is_short or agent["refit_due"] or not len(sheet.agents):
+            return row, filled
+        for entry in range(len(memory.table)):
+            sheet.tables[filled, entry] = memory.table[entry]
+            sheet.counts[filled, entry] = memory.counts[entry]
+        sheet.agents[filled] = agent
+        filled += 1
+        if filled == len(sheet.agents):
+            return row, filled
+        if point == len(sheet.points) - 1:
+            forget(memory, sheet.initial)
+
+
+def forget(memory: Memory, initial: Floats) -> None:
+    agent = memory.agent[0]
+    agent["step"], agent["episodes"], agent["earned"], agent["state"] = 0, 0, 0.0, NONE
+    agent["began"] = 0
+    for entry in range(len(initial)):
+        memory.table[entry], memory.counts[entry] = initial[entry], 0
+    for outcome in range(len(memory.seen)):
+        memory.seen[outcome, 0], memory.seen[outcome, 1], memory.seen[outcome, 2] = 0.0, 0.0, 0.0
+    for state in range(len(memory.visits)):
+        memory.visits[state] = 0
+    for entry in range(len(memory.marks)):
+        memory.marks[entry] = 0
