@@ -1,0 +1,121 @@
+"""Rows and numbers as spreadsheets, scripts and people write them."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from td_tui.files.schema import LARGEST
+from td_tui.problems import bad, nearest
+
+_SEPARATORS = ",;\t|"
+_PAIR = re.compile(r"\( *(\d{1,6}) *, *(\d{1,6}) *\)")
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_FORMULA_STARTS = ("=", "+", "-", "@", "'")
+_FLAGS = dict.fromkeys(("1", "1.0", "true", "t", "yes", "y", "是"), True)
+_FLAGS |= dict.fromkeys(("0", "0.0", "false", "f", "no", "n", "否"), False)
+_HELD_COMMA = "\x1f"  # stands for the comma in (row, column) while a line is split
+
+
+class Sheet(NamedTuple):
+    columns: dict[str, int]
+    rows: Iterator[tuple[int, list[str]]]  # each with its line number; none is empty
+    separator: str
+
+
+def find_sheet(text: str, aliases: Mapping[str, str], needed: Collection[str]) -> Sheet | None:
+    """The table under the first line that names two known columns, if any line does."""
+    for number, line in enumerate(text.split("\n", 50)[:50], 1):
+        for separator in _SEPARATORS:
+            heads = [_heading(cell) for cell in line[:10_000].split(separator)]
+            known = [aliases[head] for head in heads if head in aliases]
+            if len(set(known)) < 2:
+                continue
+            strange = [head for head in heads if head not in aliases]
+            for column in needed:
+                if column not in known:
+                    raise bad("no_column", line=number, column=column, found=", ".join(heads))
+            for head in strange:  # a misspelt optional column would otherwise go unnoticed
+                near = nearest(head, set(aliases.values()) - set(known), cutoff=0.85)
+                if near:
+                    raise bad("unknown_column", line=number, near=near, column=head)
+            if len(set(known)) < len(known):
+                raise bad("repeated_column", line=number, column=max(known, key=known.count))
+            columns = {aliases[head]: at for at, head in enumerate(heads) if head in aliases}
+            return Sheet(columns, _rows(text, separator, number, heads), separator)
+    return None
+
+
+def _heading(cell: str) -> str:
+    return re.sub(r"[\s_-]+", "_", plain(cell.strip(' "\ufeff')).lower().replace("′", "'"))
+
+
+def _rows(
+    text: str, separator: str, header: int, heads: list[str]
+) -> Iterator[tuple[int, list[str]]]:
+    body = text.split("\n", header)[header:]
+    held = hold_pairs("".join(body))
+    reader = csv.reader(io.StringIO(held), delimiter=separator, skipinitialspace=True)
+    width = len(heads)
+    try:
+        for row in reader:
+            if not "".join(row).strip() or (row[0].startswith("#") and len(row) < width):
+                continue
+            if len(row) != width:
+                if "".join(row[width:]).strip():
+                    line = header + reader.line_num
+                    raise bad("too_many_cells", line=line, count=len(row), wanted=width)
+                row += [""] * (width - len(row))
+            if row[0][:1].lower() == heads[0][:1] and list(map(_heading, row)) == heads:
+                continue  # the header again, where files were joined
+            yield header + reader.line_num, row
+    except csv.Error as error:
+        raise bad("not_csv", line=header + reader.line_num, reason=error) from None
+
+
+def hold_pairs(text: str) -> str:
+    return _PAIR.sub(lambda pair: pair[0].replace(",", _HELD_COMMA), text) if "(" in text else text
+
+
+def plain(cell: str) -> str:
+    """Without full-width forms, odd spaces or a typographic minus."""
+    return unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-").strip()
+
+
+def name_in(cell: str) -> str:
+    name = cell.replace(_HELD_COMMA, ",").strip()
+    return name[1:] if name.startswith("'") and name[1:].startswith(_FORMULA_STARTS) else name
+
+
+def as_cell(name: str) -> str:
+    """A name that a spreadsheet will not run as a formula."""
+    return f"'{name}" if name.startswith(_FORMULA_STARTS) else name
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(plain(cell).replace(",", ".")))
+
+
+def number_reader(separator: str) -> Callable[[str], float]:
+    def number(cell: str) -> float:
+        text = plain(cell)
+        if separator != ";" and _THOUSANDS.fullmatch(text):
+            raise bad("ambiguous_number", given=cell)
+        if not is_number(text):
+            raise bad("needs_number", given=repr(cell)[:60])
+        value = float(text.replace(",", "."))
+        if abs(value) > LARGEST:
+            raise bad("not_finite", given=cell[:60])
+        return value
+
+    return number
+
+
+def flag_in(cell: str) -> bool | None:
+    word = plain(cell).lower()
+    if word and word not in _FLAGS:
+        raise bad("needs_boolean", given=repr(cell)[:60])
+    return _FLAGS.get(word)

@@ -1,0 +1,107 @@
+"""KEY=VALUE changes to a scenario, as `--set`, the app and lessons make them."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from td_tui.files.disk import Document, parse_toml
+from td_tui.files.learners import USUAL_NAMES
+from td_tui.files.schema import ScenarioTable
+from td_tui.learning.learner import METHODS
+from td_tui.learning.records import NOTHING
+from td_tui.problems import BadInput, Mistakes, bad, located, nearest
+
+Settings = Mapping[str, object]
+
+_FOR_EVERY_LEARNER = ("alpha", "initial", "visits", "n", "lambda", "trace", "explore", "batch")
+
+
+def parse_settings(texts: Iterable[str]) -> dict[str, object]:
+    settings = {}
+    with Mistakes() as mistakes:
+        for text in texts:
+            key, equals, value = text.partition("=")
+            if equals and key.strip():
+                settings[key.strip()] = parse_value(value)
+            else:
+                mistakes.add(bad("setting_form", given=text))
+    return settings
+
+
+def parse_value(text: str) -> object:
+    """A TOML value where it is one, and otherwise the text itself."""
+    plain = text.strip().replace("−", "-")
+    for attempt in (plain, plain.replace(".", "0.", 1) if plain.lstrip("-")[:1] == "." else ""):
+        try:
+            parsed = parse_toml(f"value = {attempt}")
+        except BadInput:
+            continue
+        if len(parsed) == 1 and "#" not in plain[:1] and not hasattr(parsed["value"], "isoformat"):
+            return parsed["value"]
+    return text.strip()
+
+
+def with_settings(document: Document, settings: Settings) -> Document:
+    """A changed copy, which shares all that did not change. A value of None removes its key."""
+    document = {"learners": [{"method": "td"}, {"method": "mc"}], **document}
+    with Mistakes() as mistakes:
+        for key, value in settings.items():
+            with mistakes.noted(), located(key=key):
+                document = _with_setting(document, key, value)
+    return document
+
+
+def _with_setting(document: Document, key: str, value: object) -> Document:
+    learners = document["learners"]
+    if not (isinstance(learners, list) and all(isinstance(one, dict) for one in learners)):
+        return document  # checking the document will say what is wrong
+    names = [str(one.get("name") or USUAL_NAMES.get(_method(one), "")) for one in learners]
+    if key.partition(".")[0] in ScenarioTable.model_fields:
+        if key in ("policy.follow", "policy.arrows"):  # each takes the other's place
+            for rival in ("follow", "arrows"):
+                document = _put(document, ["policy", rival], None)
+        return _put(document, key.split("."), value)
+    if key in _FOR_EVERY_LEARNER:
+        path, chosen = key, [index for index, one in enumerate(learners) if _takes(one, key)]
+        chosen = chosen or [0]
+    else:
+        index = _named(key, names)
+        path, chosen = key[len(names[index]) + 1 :], [index]
+    changed = [
+        _put({**one, "name": names[index]}, path.split(".", 1), value) if index in chosen else one
+        for index, one in enumerate(learners)
+    ]
+    return {**document, "learners": changed}
+
+
+def _named(key: str, names: list[str]) -> int:
+    """The learner whose name the key begins with. Names may hold dots, so the longest wins."""
+    for fold in (str, str.casefold):
+        matches = [name for name in names if fold(key).startswith(fold(name) + ".")]
+        if matches:
+            return names.index(max(matches, key=len))
+    known = [*ScenarioTable.model_fields, "policy.epsilon", *_FOR_EVERY_LEARNER]
+    known += [f"{name}.{setting}" for name in names for setting in _FOR_EVERY_LEARNER]
+    raise bad("unknown_setting", near=nearest(key, known), names=", ".join(names))
+
+
+def _method(learner: Document) -> str:
+    return str(learner.get("method")).lower().replace("_", "-")
+
+
+def _takes(learner: Document, key: str) -> bool:
+    reads, by_action = METHODS.get(_method(learner), (None, False))
+    if key in ("n", "lambda", "trace"):
+        return _method(learner) in ("td", "sarsa")
+    return {"visits": reads == NOTHING, "explore": by_action}.get(key, True)
+
+
+def _put(table: Any, path: list[str], value: object) -> Document:
+    if not isinstance(table, dict):
+        raise bad("not_a_table")
+    key, *rest = path
+    if rest:
+        return {**table, key: _put(table.get(key, {}), rest, value)}
+    changed = {**table, key: value}
+    if value is None:
+        del changed[key]
+    return changed
