@@ -1,0 +1,1 @@
+"""Records as words and equations, for the screen and the pipe."""

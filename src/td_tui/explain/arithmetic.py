@@ -1,0 +1,89 @@
+"""Choosing digits so that an update's three lines add up as they are printed."""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+from td_tui.explain.numbers import fixed, short
+from td_tui.learning.records import Update
+from td_tui.learning.schedule import Schedule
+
+MOST_DECIMALS = 10
+
+
+class Shown(NamedTuple):
+    text: str
+    value: Fraction  # what a reader takes the text to mean
+
+
+class Digits(NamedTuple):
+    """An update's terms as printed. The error has Zhao's sign."""
+
+    reward: str
+    ahead: str
+    target: str
+    old: str
+    error: str
+    alpha: str
+    trace: str
+    new: str
+    adds_up: tuple[bool, bool, bool]  # the target's line, the error's and the new value's
+    decimals: int | None  # None if the terms are too large or small for fixed decimals
+
+
+def digits(update: Update, reward: float, gamma: float, steps: int, schedule: Schedule) -> Digits:
+    """`reward` is all that the target holds besides γ^steps times the value ahead."""
+    terms: tuple[float, ...] = (reward, update.ahead, update.target, update.old, update.error)
+    terms += (update.alpha, update.trace, update.new)
+    largest = max(map(abs, (*terms[:5], update.new)))
+    if not all(map(math.isfinite, terms)) or largest >= 1e9 or 0 < largest < 1e-6:
+        return Digits._make((*(short(term) for term in terms), (False, False, False), None))
+    change = abs(update.new - update.old)
+    first_digit = -math.floor(math.log10(change or 1))  # the decimal place where the change shows
+    fewest = min(max(2, first_digit + (first_digit < 3)), MOST_DECIMALS - 3)
+    discount = Fraction(repr(gamma)) ** steps
+    attempts = []
+    for decimals in range(fewest, fewest + 4):
+        attempts.append(_rounded(update, reward, discount, schedule, decimals))
+        if all(attempts[-1].adds_up):
+            break
+    return max(attempts, key=lambda attempt: sum(attempt.adds_up))
+
+
+def _rounded(
+    update: Update, reward: float, discount: Fraction, schedule: Schedule, decimals: int
+) -> Digits:
+    paid, ahead, target, old, error, new = (
+        shown(term, decimals)
+        for term in (reward, update.ahead, update.target, update.old, update.error, update.new)
+    )
+    alpha, trace = _alpha(update, schedule, decimals), shown(update.trace, decimals + 1)
+    worked = (
+        (paid.value + discount * ahead.value, target),
+        (old.value - target.value, error),
+        (old.value - alpha.value * trace.value * error.value, new),
+    )
+    one, two, three = (_rounds_to(value, result, decimals) for value, result in worked)
+    texts = (term.text for term in (paid, ahead, target, old, error, alpha, trace, new))
+    return Digits._make((*texts, (one, two, three), decimals))
+
+
+def _rounds_to(value: Fraction, result: Shown, decimals: int) -> bool:
+    return abs(value - result.value) * 2 * int(10**decimals) < 1
+
+
+def shown(value: float, decimals: int) -> Shown:
+    """A number that these decimals hold exactly loses its trailing zeros."""
+    text = fixed(value, decimals)
+    meant = Fraction(text.replace("−", "-"))
+    if math.isclose(meant, value, rel_tol=1e-12, abs_tol=1e-14):
+        text = text.rstrip("0").rstrip(".")
+    return Shown(text, meant)
+
+
+def _alpha(update: Update, schedule: Schedule, decimals: int) -> Shown:
+    if schedule.p == 1 and schedule.c.is_integer() and schedule.k.is_integer():
+        alpha = Fraction(int(schedule.c), update.n + int(schedule.k))
+        return Shown(str(alpha), alpha)
+    text = short(update.alpha, 10 if schedule.constant else decimals + 1)
+    return Shown(text, Fraction(text.replace("−", "-")))

@@ -1,0 +1,15 @@
+"""Problems as sentences."""
+
+from td_tui.explain.text import say
+from td_tui.problems import BadInput, Problem
+
+
+def complaint(problem: Problem, with_file: bool = True) -> str:
+    line = say("problem.line", line=problem.line) if problem.line else ""
+    place = filter(None, (problem.file if with_file else "", problem.key, line))
+    text = ": ".join((*place, say(f"problem.{problem.cause}", **problem.facts)))
+    return f"{text} {say('problem.near', near=problem.near)}" if problem.near else text
+
+
+def complaints(error: BadInput, with_file: bool = True) -> list[str]:
+    return [complaint(problem, with_file) for problem in error.problems]

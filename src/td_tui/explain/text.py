@@ -1,0 +1,48 @@
+"""The message catalogue. A key's first part names its file in `locales/<language>/`."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+LOCALES = Path(__file__).with_name("locales")
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Voice:
+    """How text is worded in this process."""
+
+    language = "en"
+    ascii = False
+
+
+def language_of_locale() -> str:
+    chosen = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
+    return "zh" if chosen.lower().startswith("zh") else "en"
+
+
+@cache
+def catalogue(language: str, section: str) -> dict[str, Any]:
+    return tomllib.loads((LOCALES / language / f"{section}.toml").read_text("utf-8"))
+
+
+def say(key: str, /, **facts: object) -> str:
+    """A message. Where the catalogue has a pair of them, `count` picks singular or plural."""
+    section, name = key.split(".", 1)
+    message = catalogue(Voice.language, section)[name]
+    if isinstance(message, list):
+        message = message[facts["count"] != 1]
+    return str(message.format(**facts))
+
+
+def in_language(texts: Mapping[str, str]) -> str:
+    """A user's text in the current language, or else in the one that it has."""
+    return texts.get(Voice.language) or next(iter(texts.values()), "")
+
+
+def harmless(text: str) -> str:
+    """Without the characters that a terminal would obey rather than show."""
+    return text if text.isprintable() else _CONTROLS.sub("", text)

@@ -1,0 +1,86 @@
+"""What has happened to one state so far."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from td_tui.learning.records import APPLIED, Records, Update
+from td_tui.learning.run import NO_UPDATES, Progress, Run
+from td_tui.session.lab import Job
+from td_tui.session.place import Place, Position
+from td_tui.session.timeline import Moment, Timeline
+
+LATEST = 60
+
+
+class Entry(NamedTuple):
+    learner: int
+    update: Update
+
+
+@dataclass(frozen=True)
+class History:
+    latest: list[Entry]  # newest first
+    curves: list[tuple[list[int], list[float]]]  # by learner: steps, and the value after each
+
+
+def history(
+    timeline: Timeline, moment: Moment, hidden: tuple[int, ...], state: int, progress: Progress
+) -> Iterator[History]:
+    """`hidden` counts each learner's last updates that the screen has not shown yet."""
+    stops = [(at, runs) for at, runs in timeline.saved.items() if at < moment.step]
+    latest, curves = [], []
+    for index, run in enumerate(moment.runs):
+        watched = run.learner.entries(run.process.world, state)
+        taken = moment.taken[index]
+        own = NO_UPDATES if taken is None else taken.updates[: len(taken.updates) - hidden[index]]
+        found = own[(own["entry"] >= watched.start) & (own["entry"] < watched.stop)][-LATEST:]
+        saved = [(at, runs[index]) for at, runs in stops]
+        for (_, before), (until, after) in reversed(
+            list(pairwise([*saved, (moment.step - 1, run)]))
+        ):
+            if len(found) < LATEST and _touched(before, after, watched):
+                more = timeline.carry(before.copy(), until, watched=watched, most=LATEST)
+                found = np.concatenate((more, found))[-LATEST:]
+                progress((index + len(found) / LATEST) / len(moment.runs))
+        latest += [Entry(index, Update._make(row)) for row in found[::-1].tolist()]
+        curves.append(_curve(saved or [(0, run)], found, state))
+    latest.sort(
+        key=lambda entry: (-entry.update.step, not moment.runs[entry.learner].learner.waits)
+    )
+    yield History(latest, curves)
+
+
+def history_job(place: Place) -> tuple[Job[History], Timeline, Moment, tuple[int, ...], int]:
+    hidden = tuple(len(one.to_come) for one in place.standings)
+    return history, place.timeline, place.moment, hidden, place.state
+
+
+def _touched(before: Run, after: Run, watched: range) -> bool:
+    old, new = before.memory, after.memory
+    counted = old.counts[watched] != new.counts[watched]
+    return bool((counted | (old.table[watched] != new.table[watched])).any())
+
+
+def _curve(
+    saved: list[tuple[int, Run]], found: Records, state: int
+) -> tuple[list[int], list[float]]:
+    """Every one of the latest updates, and before them the saved stops."""
+    found = found[found["fate"] == APPLIED] if not saved[0][1].learner.by_action else NO_UPDATES
+    earliest = found["step"][0] if len(found) else np.inf
+    points = [(at, float(run.values()[state])) for at, run in saved if at < earliest]
+    for step, old, new in found[["step", "old", "new"]].tolist():
+        points += [(step, old), (step, new)]
+    return [step for step, _ in points], [value for _, value in points]
+
+
+def position_of(entry: Entry, moment: Moment) -> Position:
+    """The event that shows this update, given the moment of its step."""
+    later = moment.updates(entry.learner)[1]
+    (found,) = np.nonzero(
+        (later["visit"] == entry.update.visit) & (later["entry"] == entry.update.entry)
+    )
+    return Position(moment.step, int(found[0]) + 1 if len(found) else 0)

@@ -1,0 +1,194 @@
+"""Any step of a run, found by replaying from the nearest saved one."""
+
+from bisect import bisect_left
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from td_tui.files.scenario import Scenario
+from td_tui.learning.learner import rmse
+from td_tui.learning.records import NEVER, Move, Records
+from td_tui.learning.run import NO_UPDATES, Progress, Run, Step, quietly
+
+Runs = tuple[Run, ...]  # never changed once they are shared
+
+SAVED_BYTES = 48_000_000
+NEARBY = 16  # going back saves a stop this close, so that the next presses are cheap
+
+
+class Mark(NamedTuple):
+    """How each learner stood after a step."""
+
+    step: int
+    episodes: tuple[int, ...]
+    earned: tuple[float, ...]
+    rmse: tuple[float, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """The learners after a step and all of its updates, with what happened in it."""
+
+    step: int
+    runs: Runs
+    taken: tuple[Step | None, ...]  # None at the start, or past the end of a learner's file
+
+    def move(self, learner: int) -> Move | None:
+        taken = self.taken[learner]
+        return taken.move if taken else None
+
+    def updates(self, learner: int) -> tuple[Records, Records]:
+        """Those that come with the move, and those that follow it one press at a time."""
+        taken, settings = self.taken[learner], self.runs[learner].learner
+        if taken is None:
+            return NO_UPDATES, NO_UPDATES
+        at_once = len(taken.updates)
+        if settings.waits:
+            at_once = 0
+        elif settings.n > 1:
+            at_once = int(taken.move.length >= settings.n)
+        return taken.updates[:at_once], taken.updates[at_once:]
+
+    @cached_property
+    def presses(self) -> int:
+        """How many events follow the move."""
+        return max(len(self.updates(learner)[1]) for learner in range(len(self.runs)))
+
+
+def next_mark(step: int) -> int:
+    """Marks fall on every step at first, then 64 to each doubling."""
+    spacing = 1 << max(step.bit_length() - 7, 0)
+    return (step // spacing + 1) * spacing
+
+
+def _done(first: int, runs: Runs, last: int) -> float:
+    return (sum(run.agent.step for run in runs) / len(runs) - first) / (last - first)
+
+
+class Timeline:
+    def __init__(self, scenario: Scenario, steering: Mapping[int, str] | None = None) -> None:
+        self.scenario = scenario
+        self.steering = dict(sorted((steering or {}).items()))  # hand-picked actions, by step
+        self.strays: set[int] = set()  # those that the policy might not have picked
+        runs = tuple(scenario.new_run(learner).start() for learner in scenario.learners)
+        for run in runs:
+            run.steerable = bool(self.steering)
+        self.last_step = max(run.last_step for run in runs)
+        self.start = Moment(0, runs, (None,) * len(runs))
+        self.marks = [self._mark(0, runs)]
+        self.saved: dict[int, Runs] = {0: runs}
+        self._nearby: list[tuple[int, Runs]] = []
+
+    def steered(self, step: int, action: str) -> "Timeline":
+        """The same run up to `step`, where the agent takes this action."""
+        earlier = {at: picked for at, picked in self.steering.items() if at < step}
+        branch = Timeline(self.scenario, {**earlier, step: action})
+        # A run that gave up on its episode ever ending has not kept the steps that MC now needs.
+        if (
+            self.steering
+            or not (self.scenario.process.trapped & ~self.scenario.process.hopeless).any()
+        ):
+            branch.strays = {at for at in self.strays if at < step}
+            branch.marks = [mark for mark in self.marks if mark.step < step]
+            branch.saved = {at: runs for at, runs in self.saved.items() if at < step}
+            branch._nearby = [(at, runs) for at, runs in self._nearby if at < step]
+        return branch
+
+    def at(self, step: int, progress: Progress = quietly) -> Moment:
+        step = min(step, self.last_step)
+        if step == 0:
+            return self.start
+        runs = self._replay(step - 1, progress)
+        taken = tuple(self._take(run, step) for run in runs)
+        self._pass_mark(step, runs)
+        self._nearby = [*self._nearby[-2:], (step, runs)]
+        return Moment(step, runs, taken)
+
+    def end_of_episode(self, episode: int, learner: int, progress: Progress = quietly) -> int:
+        """The step at which a learner finishes this episode, or else its last step."""
+        if episode == 0:
+            return 0
+        stops = [*self.saved.items(), *self._nearby]
+        before = (stop for stop in stops if stop[1][learner].agent.episodes < episode)
+        scout = max(before, key=lambda stop: stop[0])[1][learner].copy()
+        self.carry(scout, NEVER, episode, progress)
+        return scout.agent.step
+
+    def carry(
+        self,
+        run: Run,
+        step: int,
+        episodes: int = NEVER,
+        progress: Progress = quietly,
+        watched: range = range(0),
+        most: int = 0,
+    ) -> Records:
+        """Advance one run, steering it where the user did. Returns its latest watched updates."""
+        first, found = run.agent.step, [NO_UPDATES]
+        stops = [at - 1 for at in self.steering if first < at - 1 < step]
+        for begin, end in pairwise((first, *stops, step)):
+            if begin < end and run.agent.episodes < episodes:
+                self._steer(run, begin + 1)
+                room = np.empty(most, NO_UPDATES.dtype) if most else NO_UPDATES
+                found.append(run.advance(end, episodes, progress, updates=room, watched=watched))
+        return np.concatenate(found)[-most:] if most else NO_UPDATES
+
+    def _replay(self, step: int, progress: Progress) -> Runs:
+        """Fresh copies of the runs, after `step` steps."""
+        stops = (stop for stop in (*self.saved.items(), *self._nearby) if stop[0] <= step)
+        first, saved = max(stops, key=lambda stop: stop[0])
+        runs = tuple(run.copy() for run in saved)
+        for run in runs:
+            run.expect((step - first) * len(runs))
+        now = first
+        while now < step:
+            mark, nearby = next_mark(self.marks[-1].step), step - step % NEARBY
+            until = min(stop for stop in (mark, nearby, step) if stop > now)
+            for run in runs:
+                self.carry(run, until, progress=lambda _: progress(_done(first, runs, step)))
+            now = until
+            self._pass_mark(now, runs)
+            if now == nearby:
+                self._nearby = [*self._nearby[-2:], (now, tuple(run.copy() for run in runs))]
+        return runs
+
+    def _take(self, run: Run, step: int) -> Step | None:
+        if step > run.last_step:
+            return None
+        self._steer(run, step)
+        return run.step()
+
+    def _steer(self, run: Run, step: int) -> None:
+        if step in self.steering and run.steer(self.steering[step]):
+            run.steerable = True
+            if run.learner.explore or run.process.policy[run.agent.choice] < 1:
+                self.strays.add(step)
+
+    def _mark(self, step: int, runs: Runs) -> Mark:
+        agents, errors = [run.agent for run in runs], []
+        for run in runs:
+            truth = self.scenario.truth(run.learner)
+            errors.append(
+                np.nan if truth is None else float(rmse(run.process.world, run.values(), truth))
+            )
+        episodes, earned = zip(*((agent.episodes, agent.earned) for agent in agents), strict=True)
+        return Mark(step, episodes, earned, tuple(errors))
+
+    def _pass_mark(self, step: int, runs: Runs) -> None:
+        if step != next_mark(self.marks[-1].step):
+            return
+        self.marks.append(self._mark(step, runs))
+        room = max(SAVED_BYTES // sum(run.nbytes for run in runs), 2)
+        saved = {**self.saved, step: runs}  # a new dict, since other threads read the old one
+        while len(saved) > room:  # give up the stop that saves the least replaying
+            del saved[min(pairwise(saved), key=lambda pair: pair[1] - pair[0])[1]]
+        if step in saved:
+            saved[step] = tuple(run.copy() for run in runs)
+        self.saved = saved
+
+    def marks_before(self, step: int) -> list[Mark]:
+        return self.marks[: bisect_left(self.marks, step, key=lambda mark: mark.step)]
