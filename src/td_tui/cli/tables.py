@@ -1,0 +1,96 @@
+"""Values as plain tables."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+from rich.cells import cell_len
+
+from td_tui.explain.numbers import fixed, given, short
+from td_tui.explain.story import policy_name
+from td_tui.explain.text import in_language, say
+from td_tui.files.scenario import Scenario
+from td_tui.model.world import Floats, World
+
+WIDEST_MAP = 12  # a wider grid is listed by state alone
+
+
+def number(value: float) -> str:
+    """With a plain minus, so that other programs can read it."""
+    if 1e-3 <= abs(value) < 1e9:
+        return f"{value:.4f}"
+    return (fixed(value, 4) if abs(value) >= 1e-4 or abs(value) < 1e-14 else short(value)).replace(
+        "−", "-"
+    )
+
+
+def aligned(columns: Sequence[Sequence[str]], names: int = 1) -> Iterator[str]:
+    """The first `names` columns to the left, and the numbers to the right."""
+    padded = []
+    for index, column in enumerate(columns):
+        pad = str.ljust if index < names else str.rjust
+        if "".join(column).isascii():
+            width = max(map(len, column))
+            padded.append([pad(cell, width) for cell in column])
+        else:
+            width = max(map(cell_len, column))
+            padded.append([pad(cell, width + len(cell) - cell_len(cell)) for cell in column])
+    return map("  ".join, zip(*padded, strict=True))
+
+
+def title(scenario: Scenario) -> str:
+    parts = (
+        " ".join(in_language(scenario.title).split()),
+        f"γ {given(scenario.gamma)}",
+        policy_name(scenario),
+    )
+    return " · ".join(filter(None, parts))
+
+
+def by_state(world: World, values: Floats) -> dict[str, float]:
+    states = np.flatnonzero(world.valued)
+    return dict(
+        zip((world.names[state] for state in states.tolist()), values[states].tolist(), strict=True)
+    )
+
+
+def by_choice(world: World, q: Floats) -> dict[str, dict[str, float]]:
+    table: dict[str, dict[str, float]] = {}
+    for state, action, value in zip(
+        world.owner.tolist(), world.action.tolist(), q.tolist(), strict=True
+    ):
+        table.setdefault(world.names[state], {})[world.action_names[action]] = value
+    return table
+
+
+def state_table(world: World, columns: Mapping[str, Floats]) -> Iterator[str]:
+    states = np.flatnonzero(world.valued)
+    names = [say("main.state"), *(world.names[state] for state in states.tolist())]
+    return aligned(
+        [names, *([head, *map(number, one[states].tolist())] for head, one in columns.items())]
+    )
+
+
+def action_table(world: World, q: Floats) -> Iterator[str]:
+    if len(world.action_names) > 8:  # a column each would be mostly empty
+        states = [say("main.state"), *(world.names[state] for state in world.owner)]
+        actions = [say("cli.action"), *(world.action_names[action] for action in world.action)]
+        return aligned([states, actions, ["q", *map(number, q.tolist())]], names=2)
+    cells = np.full((len(world.action_names), world.size), "", dtype=object)
+    cells[world.action, world.owner] = [number(value) for value in q.tolist()]
+    names = [say("main.state"), *(world.names[state] for state in world.acting.tolist())]
+    columns = (
+        [action, *row]
+        for action, row in zip(world.action_names, cells[:, world.acting].tolist(), strict=True)
+    )
+    return aligned([names, *columns])
+
+
+def on_the_map(world: World, values: Floats) -> list[str]:
+    grid = world.grid
+    if grid is None or grid.width > WIDEST_MAP:
+        return []
+    cells = [
+        number(float(values[state])) if world.valued[state] else grid.character(state)
+        for state in range(grid.width * grid.height)
+    ]
+    return [*aligned([cells[column :: grid.width] for column in range(grid.width)], names=0), ""]

@@ -1,0 +1,103 @@
+"""A widget that shows lines of styled text, and repaints only the spans that changed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from textual import events
+from textual.geometry import Region
+from textual.message import Message
+from textual.strip import Strip
+from textual.widget import Widget
+
+from td_tui.explain.text import harmless
+from td_tui.model.world import NONE
+from td_tui.tui.palette import style_of
+from td_tui.views.lines import Block, Line, Span, fit
+
+
+class Canvas(Widget):
+    ALLOW_SELECT = False
+
+    @dataclass
+    class Clicked(Message):
+        state: int
+
+    class Resized(Message):
+        pass
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: Block = []
+        self._strips: dict[int, Strip] = {}
+        self._look: tuple[object, ...] = ()
+
+    def show(self, lines: Block) -> None:
+        before, self.lines = self.lines, lines
+        look = (self.app.theme, self.size, len(lines))
+        if look != self._look:
+            self._look = look
+            self._strips.clear()
+            self.refresh()
+            return
+        regions: list[Region] = []
+        for y, (old, new) in enumerate(zip(before, lines, strict=True)):
+            if old != new:
+                self._strips.pop(y, None)
+                changed = _changes(fit(old, self.size.width), fit(new, self.size.width))
+                regions += (Region(x, y, width, 1) for x, width in changed)
+        if regions:
+            self.refresh(*regions)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """The lines are final as they stand, so Textual's borders and filters are passed by."""
+        return [self.render_line(y).crop(crop.x, crop.right) for y in crop.line_range]
+
+    def render_line(self, y: int) -> Strip:
+        if y not in self._strips:
+            line = fit(self.lines[y] if y < len(self.lines) else [], self.size.width)
+            theme = self.app.theme
+            segments = [Segment(harmless(text), style_of(style, theme)) for text, style, _ in line]
+            self._strips[y] = Strip(segments, self.size.width)
+        return self._strips[y]
+
+    def on_resize(self) -> None:
+        self._strips.clear()
+        self.post_message(self.Resized())
+
+    def on_click(self, event: events.Click) -> None:
+        for x, span in _placed(self.lines[event.y] if event.y < len(self.lines) else []):
+            if x <= event.x < x + cell_len(span.text) and span.state != NONE:
+                self.post_message(self.Clicked(span.state))
+
+
+def _placed(line: Line) -> Iterator[tuple[int, Span]]:
+    x = 0
+    for span in line:
+        yield x, span
+        x += cell_len(span.text)
+
+
+def _changes(old: Line, new: Line) -> Iterator[tuple[int, int]]:
+    """Where each changed stretch begins, and its width."""
+    before = dict(_placed(old))
+    for x, span in _placed(new):
+        was, text = before.get(x), span.text
+        if was == span:
+            continue
+        if was and was.style == span.style:
+            same = _shared(was.text, text)
+            if cell_len(was.text) == cell_len(text):
+                text = text[: len(text) - _shared(was.text[::-1], text[::-1])]
+            x, text = x + cell_len(span.text[:same]), text[same:]
+        if text:
+            yield x, cell_len(text)
+
+
+def _shared(first: str, second: str) -> int:
+    """How many characters two texts begin with in common."""
+    differing = (
+        at for at, (one, other) in enumerate(zip(first, second, strict=False)) if one != other
+    )
+    return next(differing, min(len(first), len(second)))

@@ -1,0 +1,56 @@
+"""The settings that the app offers to change."""
+
+import json
+
+from td_tui.explain.text import say
+from td_tui.files.scenario import Scenario
+from td_tui.learning.learner import Learner
+from td_tui.tui.dialogs import Field
+
+
+def fields(scenario: Scenario) -> list[Field]:
+    found = [Field("gamma", say("dialog.gamma"), _typed(scenario.gamma))]
+    world, follows = scenario.world, any(one.explore is None for one in scenario.learners)
+    if scenario.has_model and follows and len(world.action) > len(world.acting):
+        found.append(
+            Field("policy.epsilon", say("dialog.epsilon"), _typed(scenario.table.policy.epsilon))
+        )
+    for learner in scenario.learners:
+        for key, value in _settings(scenario, learner).items():
+            found.append(
+                Field(f"{learner.name}.{key}", say(f"dialog.{key}", name=learner.name), value)
+            )
+    if scenario.episodes is None:
+        found.append(Field("seed", say("dialog.seed"), str(scenario.seed)))
+    return found
+
+
+def _settings(scenario: Scenario, learner: Learner) -> dict[str, str]:
+    if isinstance(learner.initial, tuple):
+        names = scenario.world.names
+        pairs = (
+            f"{json.dumps(names[state], ensure_ascii=False)} = {_typed(value)}"
+            for state, value in learner.initial
+        )
+        initial = "{" + ", ".join(pairs) + "}"
+    else:
+        initial = _typed(learner.initial)
+    settings = {"alpha": str(learner.alpha), "initial": initial}
+    if learner.batch:
+        del settings["alpha"]
+    if learner.is_mc:
+        settings["visits"] = "first" if learner.first_visit else "every"
+    if learner.method in ("td", "sarsa") and not learner.batch:
+        if learner.lam is None:
+            settings["n"] = str(learner.n)
+        if learner.n == 1:
+            settings["lambda"] = "" if learner.lam is None else _typed(learner.lam)
+    if learner.lam is not None:
+        settings["trace"] = "replacing" if learner.replacing else "accumulating"
+    if learner.explore:
+        settings["explore"] = str(learner.explore)
+    return settings
+
+
+def _typed(value: float) -> str:
+    return repr(value).removesuffix(".0")

@@ -1,0 +1,1 @@
+"""Pure functions from a place in a run to lines of styled text."""

@@ -1,0 +1,139 @@
+"""The world beside its tables, arranged to show as much of them as the room allows."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from td_tui.model.world import Grid
+from td_tui.session.place import Place, Standing
+from td_tui.views.frame import Frame
+from td_tui.views.grids import TALLEST, least_cell, value_grid, world_grid
+from td_tui.views.heat import Scale
+from td_tui.views.lines import Block, beside, width_of
+from td_tui.views.panels import Values, Walk, estimates, looked_at, scale_of, truths, walk
+from td_tui.views.roster import roster
+
+GAP = 2
+Box = tuple[int, int]
+
+
+class Arrangement(NamedTuple):
+    world: Box
+    table: Box
+    world_above: bool
+    stacked: bool
+
+
+def visible(place: Place, width: int) -> Sequence[Standing]:
+    """As many learners as fit, with the one in focus among them."""
+    room = (
+        max(width // 38, 1) if not place.scenario.shares_experience else max((width - 14) // 31, 1)
+    )
+    first = max(min(place.focus // room * room, len(place.standings) - room), 0)
+    return place.standings[first : first + room]
+
+
+def board(frame: Frame) -> Block:
+    place = frame.place
+    shown = visible(place, frame.width)
+    if place.scenario.shares_experience:
+        return _group(frame, shown, place.featured)
+    each = (frame.width + GAP) // len(shown) - GAP
+    groups = [_group(frame.sized(each), [one], one) for one in shown]
+    return beside(groups, [each] * len(groups), GAP)
+
+
+def _group(frame: Frame, standings: Sequence[Standing], leader: Standing) -> Block:
+    place, grid = frame.place, frame.place.scenario.world.grid
+    tables = [estimates(place, one) for one in standings]
+    if place.scenario.has_model:
+        focus = next((one for one in standings if one.index == place.focus), standings[0])
+        truth = truths(place, focus)
+        if place.table == "truth":
+            tables = [estimates(place, focus), truth]
+            if not place.scenario.shares_experience:
+                tables = [truth]
+        elif place.table != "errors" and _has_room(frame, grid, [*tables, truth]):
+            tables.append(truth)
+    key = 0 if place.scenario.shares_experience else leader.index
+    return tables_beside(
+        frame, walk(place, leader), tables, scale_of(place), looked_at(place, leader), key
+    )
+
+
+def _has_room(frame: Frame, grid: Grid | None, tables: Sequence[Values]) -> bool:
+    if grid is None:
+        return frame.width >= 28 * (len(tables) + 1)
+    cell = least_cell(grid, tables[0])
+    roomy = cell[0], max(cell[1], 2)
+    plan = _best(frame, grid, len(tables), roomy, True)
+    return _share(grid, plan.table, roomy) == 1 and not plan.world_above and not plan.stacked
+
+
+def tables_beside(
+    frame: Frame, walking: Walk | None, tables: Sequence[Values], scale: Scale, at: int, key: object
+) -> Block:
+    grid = frame.place.scenario.world.grid
+    if grid is None:
+        return roster(frame, walking, tables, scale, at, key)
+    if not grid.holds(at):  # the agent has left by an exit
+        move = frame.place.lead.move
+        at = move.state if move else 0
+    cell = max(least_cell(grid, table) for table in tables)
+    plan = _best(frame, grid, len(tables), cell, walking is not None)
+    drawn = [value_grid(frame.sized(*plan.table), grid, one, scale, at, key) for one in tables]
+    if plan.stacked:
+        block = [line for table in drawn for line in table]
+    else:
+        block = beside(drawn, [plan.table[0]] * len(drawn), GAP)
+    if walking is None:
+        return block
+    if plan.world_above:
+        return world_grid(frame.sized(*plan.world), grid, walking, at, key) + block
+    # The world takes what the tables leave, and its rows line up with theirs.
+    used = max(map(width_of, block))
+    across = min((frame.width - used - 1) // grid.width, 2 * TALLEST - 1)
+    width = max(plan.world[0], across * grid.width * (across > 1))
+    height = max(len(block) + bool(grid.wind), min(grid.height + 2, frame.height))
+    world = world_grid(frame.sized(width, min(height, frame.height)), grid, walking, at, key)
+    return beside([world, block], [width, used], min(GAP, frame.width - width - used))
+
+
+def _share(grid: Grid, box: Box, cell: Box) -> float:
+    """How much of the grid a box shows."""
+    across, down = box[0] // cell[0] / grid.width, (box[1] - 1) // cell[1] / grid.height
+    return min(max(across, 0), 1) * min(max(down, 0), 1)
+
+
+def _best(frame: Frame, grid: Grid, tables: int, cell: Box, with_world: bool) -> Arrangement:
+    def merit(plan: Arrangement) -> tuple[float, ...]:
+        seen = _share(grid, plan.table, cell)
+        if with_world:
+            seen += bool(seen) * _share(grid, plan.world, (2, 1))
+        return seen, _share(grid, plan.table, (cell[0], 2)) == 1
+
+    return max(_arrangements(frame, grid, tables, cell, with_world), key=merit)
+
+
+def _arrangements(
+    frame: Frame, grid: Grid, tables: int, cell: Box, with_world: bool
+) -> Iterator[Arrangement]:
+    width, height = frame.width, frame.height
+
+    def filling(world: Box, above: bool, room: Box) -> Iterator[Arrangement]:
+        across = (room[0] + GAP) // tables - GAP
+        snug = grid.width * min(across // grid.width, 3 * TALLEST + 3 * (cell[1] > 2))
+        if snug >= grid.width * cell[0]:
+            across = min(across, max(snug, 30))
+        yield Arrangement(world, (across, room[1]), above, False)
+        yield Arrangement(world, (room[0], room[1] // tables), above, True)
+
+    if not with_world:
+        yield from filling((0, 0), False, (width, height))
+        return
+    # The world's cells are a little over half as wide as a table's.
+    natural = int((width - GAP * tables) / grid.width / (1 + 1.6 * tables))
+    for across in range(max(min(natural, 2 * TALLEST), 3), 1, -1):
+        world = max(min(across * grid.width, width // 3), 6)
+        yield from filling((world, height), False, (width - world - 1, height))
+    rows = min(grid.height + 1 + bool(grid.wind), height - 1 - cell[1])
+    yield from filling((min(width, 3 * grid.width), rows), True, (width, height - rows))

@@ -1,0 +1,207 @@
+"""Line plots in braille dots."""
+
+import math
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from rich.cells import cell_len
+
+from td_tui.explain.numbers import brief
+from td_tui.explain.text import Voice
+from td_tui.model.world import Flags, Floats, Ints
+from td_tui.views.lines import Block, Line, Span, beside, centred, clipped, left, right
+
+LABEL = 5  # cells for a number on the y axis
+_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
+_BRAILLE = np.array([" ", *(chr(0x2800 + bits) for bits in range(1, 256))])
+_PLAIN = np.array(
+    [" '-|.||*"[bool(bits & 9) + 2 * bool(bits & 54) + 4 * bool(bits & 192)] for bits in range(256)]
+)
+
+
+class Series(NamedTuple):
+    xs: ArrayLike
+    ys: ArrayLike
+    style: str = "accent"
+    label: str = ""
+    dashed: bool = False
+    named_at_lowest: bool = False  # rather than at its end
+
+
+class Axis(NamedTuple):
+    low: float
+    high: float
+    log: bool = False
+
+    @classmethod
+    def around(cls, *values: ArrayLike, log: bool = False) -> Self:
+        """Round limits, which seldom change, around the values that can be drawn."""
+        every = np.concatenate([np.ravel(np.asarray(one, dtype=float)) for one in values])
+        every = every[(np.abs(every) < 1e300) & (every > 1e-300 if log else True)]
+        if log:
+            high = math.ceil(math.log10(every.max())) if len(every) else 0
+            low = math.floor(math.log10(every.min())) if len(every) else 0
+            return cls(10.0 ** min(max(low, high - 8), high - 1), 10.0**high, True)
+        least, most = (float(every.min()), float(every.max())) if len(every) else (0.0, 1.0)
+        if most - least <= max(1e-9 * abs(most), 1e-290):
+            least, most = (
+                (least - abs(least) / 2, most + abs(most) / 2) if abs(most) > 1e-280 else (0, 1)
+            )
+        unit = round_up((most - least) / 8)
+        return cls(math.floor(least / unit + 1e-9) * unit, math.ceil(most / unit - 1e-9) * unit)
+
+    def fraction(self, values: ArrayLike) -> Floats:
+        """0 at the low end and 1 at the high."""
+        numbers = np.asarray(values, dtype=float)
+        with np.errstate(all="ignore"):
+            if self.log:
+                scaled = np.log(np.maximum(numbers, 1e-300) / self.low) / math.log(
+                    self.high / self.low
+                )
+            else:
+                scaled = (numbers - self.low) / (self.high - self.low)
+        return np.asarray(scaled)
+
+    def at(self, fraction: float) -> float:
+        if self.log:
+            return float(self.low * (self.high / self.low) ** fraction)
+        return self.low + (self.high - self.low) * fraction
+
+
+def round_up(value: float) -> float:
+    """To 1, 2 or 5 times a power of ten."""
+    power = 10.0 ** math.floor(math.log10(value))
+    return next(step * power for step in (1, 2, 5, 10) if step * power >= value * (1 - 1e-9))
+
+
+def counting(count: int, least: int = 20) -> Axis:
+    return Axis(0, round_up(max(count, least)))
+
+
+def level(value: float, x: Axis, label: str = "") -> Series:
+    return Series([x.low, x.high], [value, value], "dim", label, dashed=True)
+
+
+def plot(
+    series: Sequence[Series],
+    width: int,
+    height: int,
+    x: Axis,
+    y: Axis | None = None,
+    x_label: str | None = None,
+) -> Block:
+    """Each line is named at its end. With `x_label`, the last row is the x axis."""
+    y = y or Axis.around(*(one.ys for one in series))
+    rows = max(height - (x_label is not None), 1)
+    at_ends = [one for one in series if one.label and not one.named_at_lowest]
+    names = min(max((cell_len(one.label) + 1 for one in at_ends), default=0), width // 3)
+    columns = max(width - LABEL - 1 - names, 1)
+    bits, owner = np.zeros((rows, columns), int), np.zeros((rows, columns), int)
+    ends, lowest = [], []
+    for index, one in enumerate(series):
+        dots, end = _dots(one, x, y, 4 * rows, 2 * columns)
+        cells = np.einsum("rdce,de->rc", dots.reshape(rows, 4, columns, 2), _BITS)
+        bits |= cells
+        owner[cells > 0] = index
+        if one.named_at_lowest and cells.any():
+            row = int(np.flatnonzero(cells.any(axis=1))[-1])
+            lowest.append((row, int(np.flatnonzero(cells[row]).mean()), index))
+        elif one.label and not one.named_at_lowest:
+            ends.append((end // 4, one))
+    glyphs = (_PLAIN if Voice.ascii else _BRAILLE)[bits]
+    for row, column, index in lowest:
+        _write(glyphs, owner, row, column, series[index].label, index)
+    labels, block = _spread_out(ends, rows), []
+    for row, cells in enumerate(zip(owner.tolist(), glyphs.tolist(), strict=True)):
+        line = [_tick(y, row, rows)]
+        for index, run in groupby(zip(*cells, strict=True), key=lambda cell: cell[0]):
+            line.append(Span("".join(glyph for _, glyph in run), series[index].style))
+        if row in labels:
+            line.append(Span(" " + clipped(labels[row].label, names - 1), labels[row].style))
+        block.append(line)
+    return block if x_label is None else [*block, x_axis(x, x_label, columns)]
+
+
+def _tick(y: Axis, row: int, rows: int) -> Span:
+    """The ends of the axis, and on a log axis each power of ten."""
+    ticks = {rows - 1: y.low, 0: y.high}
+    if y.log:
+        for power in range(round(math.log10(y.low)) + 1, round(math.log10(y.high))):
+            ticks.setdefault(
+                round((1 - float(y.fraction(10.0**power))) * (4 * rows - 1)) // 4, 10.0**power
+            )
+    elif rows >= 7:
+        middle = y.at(0.5) if y.low * y.high >= 0 else 0.0
+        ticks.setdefault(round((1 - float(y.fraction(middle))) * (4 * rows - 1)) // 4, middle)
+    return Span(right(brief(ticks[row]), LABEL) + "┤" if row in ticks else " " * LABEL + "│", "dim")
+
+
+def _write(
+    glyphs: NDArray[np.str_], owner: Ints, row: int, column: int, label: str, index: int
+) -> None:
+    """A name on its line, or in the nearest row where it hides no other name."""
+    column = max(min(column - len(label) // 2, glyphs.shape[1] - len(label)), 0)
+    span = slice(column, column + len(label))
+    for near in sorted(range(len(glyphs)), key=lambda other: abs(other - row - 0.1)):
+        if len(label) <= glyphs.shape[1] and not any(map(str.isalnum, glyphs[near, span])):
+            glyphs[near, span], owner[near, span] = list(label), index
+            return
+
+
+def side_by_side(
+    plots: Sequence[Sequence[Series]],
+    width: int,
+    height: int,
+    x: Axis,
+    x_label: str,
+    log: bool = False,
+) -> Block:
+    """Several plots on the same axes, for lines that would hide one another."""
+    y = Axis.around(*(one.ys for series in plots for one in series), log=log)
+    each = (width + 2) // len(plots) - 2
+    return beside(
+        [plot(series, each, height, x, y, x_label) for series in plots], [each] * len(plots)
+    )
+
+
+def x_axis(x: Axis, label: str, columns: int, margin: int = LABEL + 1) -> Line:
+    low, high = brief(x.low), brief(x.high)
+    middle = centred(label, max(columns - len(low) - len(high), 0))
+    return [Span(left("", margin) + low + middle + high, "dim")]
+
+
+def _dots(series: Series, x: Axis, y: Axis, height: int, width: int) -> tuple[Flags, int]:
+    """Which dots a line passes through, and the row of its last."""
+    xs = x.fraction(series.xs) * (width - 1)
+    ys = (1 - np.clip(y.fraction(series.ys), 0, 1)) * (height - 1)
+    dots, inside = np.zeros((height, width), bool), (xs >= -0.5) & (xs < width - 0.5)
+    xs, ys = xs[inside], ys[inside]
+    if not np.isfinite(ys).any():
+        return dots, 0
+    columns = np.arange(round(xs[0]), round(xs[-1]) + 1)
+    through = np.interp(columns, xs, ys)
+    before = np.concatenate((through[:1], (through[:-1] + through[1:]) / 2))
+    after = np.concatenate((before[1:], through[-1:]))
+    top, bottom = np.fmin(np.fmin(before, after), through), np.fmax(np.fmax(before, after), through)
+    if len(xs) > len(columns):  # keep the jitter that falls between two columns
+        nearest = np.round(xs).astype(int) - columns[0]
+        np.fmin.at(top, nearest, ys)
+        np.fmax.at(bottom, nearest, ys)
+    row = np.arange(height)[:, None]
+    dots[:, columns] = (row >= np.round(top)) & (row <= np.round(bottom))
+    if series.dashed:
+        dots[:, np.arange(width) % 4 >= 2] = False
+    return dots, round(ys[np.isfinite(ys)][-1])
+
+
+def _spread_out(wanted: list[tuple[int, Series]], rows: int) -> dict[int, Series]:
+    """A row for each label: near its line's end, and in the order of the ends."""
+    wanted = sorted(wanted, key=lambda pair: pair[0])[:rows]
+    placed, floor = {}, 0
+    for index, (row, one) in enumerate(wanted):
+        row = min(max(row, floor), rows - len(wanted) + index)
+        placed[row], floor = one, row + 1
+    return placed

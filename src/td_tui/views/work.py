@@ -1,0 +1,103 @@
+"""The arithmetic of this event, and what the other learners are doing meanwhile."""
+
+import re
+
+from td_tui.explain.numbers import short
+from td_tui.explain.story import heading, remark, status
+from td_tui.explain.text import say
+from td_tui.explain.transcript import columns, written_out
+from td_tui.explain.working import Equation, Working, working
+from td_tui.learning.records import APPLIED
+from td_tui.session.place import WHOLE, Standing
+from td_tui.views.frame import Frame
+from td_tui.views.lines import Block, Line, Span, indented, tall, width_of, with_aside, wrapped
+from td_tui.views.panels import READ, WRITTEN, name_of
+
+IN_FULL, IN_BRIEF = 5, 2  # rows
+PARTS = ("target", "error", "update")  # as lessons name the three lines
+
+
+def work(frame: Frame, standings: list[Standing]) -> Block:
+    """Every learner in full if there is room; otherwise the featured one."""
+    in_full = [one for one in standings if one.update]
+    if not in_full or IN_FULL * len(in_full) + len(standings) - len(in_full) > frame.height:
+        in_full = [frame.place.featured]
+    others = len(standings) - len(in_full)
+    full = min(
+        (frame.height - min(IN_BRIEF * others, frame.height - IN_FULL * len(in_full)))
+        // len(in_full),
+        IN_FULL + 1,
+    )
+    block: Block = []
+    for standing in standings:
+        if standing in in_full:
+            block += tall((_in_full if standing.update else _in_brief)(frame, standing), full)
+        else:
+            rows = (frame.height - full * len(in_full)) // others
+            block += tall(_in_brief(frame, standing), rows)
+    return block
+
+
+def _ruled(title: Line, aside: Line, width: int) -> Line:
+    if aside and width_of(title + aside) + 4 <= width:
+        return [*title, Span(f" {'─' * (width - width_of(title + aside) - 2)} ", "rule"), *aside]
+    return [*title, Span(" " + "─" * (width - width_of(title) - 1), "rule")]
+
+
+def _in_brief(frame: Frame, standing: Standing) -> Block:
+    first, *rest = status(standing, frame.width - 2)
+    block = [_ruled([name_of(standing), Span(" " + first)], [], frame.width)]
+    block += ([Span("  " + line)] for line in rest)
+    if standing.move and standing is frame.place.featured and not frame.place.shown:
+        block.insert(0, [Span(heading(standing), "bold")])
+    return block
+
+
+def _in_full(frame: Frame, standing: Standing) -> Block:
+    place, update = frame.place, standing.update
+    assert update is not None
+    worked = working(standing, place.sutton_sign)
+    key = [Span(f"{WRITTEN} {say('main.written')}", "written")] * (update.fate == APPLIED)
+    key += [Span(f"  {READ} {say('main.read')}", "read")] * bool(worked.read)
+    block = [_ruled([name_of(standing), Span(" " + heading(standing), "bold")], key, frame.width)]
+    lines = equations(frame.sized(frame.width - 2), worked, standing.stage)
+    truth = standing.learner.aim(place.scenario.process) if place.scenario.has_model else None
+    if truth and update.fate == APPLIED and standing.stage == WHOLE:
+        true = float((truth.q if standing.learner.by_action else truth.values)[update.entry])
+        aside = [Span(say("main.true_value", value=short(true)), "dim")]
+        lines[-1] = with_aside(lines[-1], aside, frame.width - 2)
+    return block + indented(lines + wrapped(remark(standing), frame.width - 2, "dim"), 2)
+
+
+def equations(frame: Frame, worked: Working, stage: int = WHOLE) -> Block:
+    """Lined up if they fit so, and otherwise as tight as they go."""
+    for shaped in (columns(worked.equations), worked.equations):
+        if all(width_of([Span(written_out(one))]) <= frame.width for one in shaped):
+            break
+    else:  # the symbols give way, since the numbers are the evidence
+        shaped = [one._replace(symbols="") for one in columns(worked.equations)]
+    opened = len(shaped) if stage == WHOLE else stage
+    return [
+        _equation(one, worked, index < opened, PARTS[index] in frame.highlight)
+        for index, one in enumerate(shaped)
+    ]
+
+
+def _equation(one: Equation, worked: Working, is_open: bool, highlighted: bool) -> Line:
+    is_update = one.sign == "←"
+    # Where a state leads to itself, the target's line reads it and the other lines write it.
+    reads = bool(worked.read) and "γ" in one.symbols
+    entry, style = (worked.read, "read") if reads else (worked.written, "written")
+    symbols = f"{one.left} {one.sign} " + (f"{one.symbols} = " if one.symbols else "")
+    line = [
+        Span(part, style if part == entry else "")
+        for part in re.split(f"({re.escape(entry)})", symbols)
+        if part
+    ]
+    if not is_open:
+        return [*line, Span("?", "accent bold")]
+    line.append(Span(f"{one.numbers} {one.equals} "))
+    line.append(Span(one.result, "written bold" if is_update else "bold"))
+    return (
+        [span._replace(style=f"{span.style} spotlight") for span in line] if highlighted else line
+    )
