@@ -15,6 +15,7 @@ COMMANDS = {
     "list": "listing",
     "solve": "solve",
     "run": "run",
+    "compare": "compare",
     "check": "check",
 }
 

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from td_tui.cli import tables
+from td_tui.explain.numbers import short
 from td_tui.explain.story import method_name, truth_name
 from td_tui.explain.text import say
 from td_tui.files.scenario import Scenario
 from td_tui.learning.learner import rmse
 from td_tui.learning.run import Run
+from td_tui.session.theory.control import best_worth, greedy_worth
 
 
 def _rmse(scenario: Scenario, run: Run) -> float | None:
@@ -25,6 +27,9 @@ def run_data(scenario: Scenario, runs: Sequence[Run]) -> dict[str, object]:
             "values": tables.by_state(world, run.values()),
             "q": tables.by_choice(world, run.memory.table) if run.learner.by_action else {},
         }
+        if run.learner.by_action and scenario.has_model:
+            data["greedy_value"] = greedy_worth(scenario.process, run.memory.table)
+            data["optimal_value"] = best_worth(scenario.process)
         learners[run.learner.name] = data
     return {"learners": learners}
 
@@ -58,3 +63,7 @@ def run_report(scenario: Scenario, runs: Sequence[Run]) -> Iterator[str]:
             yield ""
             yield f"{run.learner.name}: {say('cli.action_values')}"
             yield from tables.action_table(world, run.memory.table)
+            if scenario.has_model and (best := best_worth(scenario.process)) is not None:
+                worth = greedy_worth(scenario.process, run.memory.table)
+                key = "cli.greedy_lost" if worth is None else "cli.greedy_worth"
+                yield say(key, name=run.learner.name, worth=short(worth or 0), best=short(best))

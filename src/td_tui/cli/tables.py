@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from rich.cells import cell_len
 
-from td_tui.explain.numbers import fixed, given, short
+from td_tui.explain.numbers import given
 from td_tui.explain.story import policy_name
 from td_tui.explain.text import in_language, say
 from td_tui.files.scenario import Scenario
@@ -18,9 +18,7 @@ def number(value: float) -> str:
     """With a plain minus, so that other programs can read it."""
     if 1e-3 <= abs(value) < 1e9:
         return f"{value:.4f}"
-    return (fixed(value, 4) if abs(value) >= 1e-4 or abs(value) < 1e-14 else short(value)).replace(
-        "−", "-"
-    )
+    return "0.0000" if abs(value) < 1e-20 else f"{value:.2e}"
 
 
 def aligned(columns: Sequence[Sequence[str]], names: int = 1) -> Iterator[str]:

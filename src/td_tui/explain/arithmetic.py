@@ -87,3 +87,11 @@ def _alpha(update: Update, schedule: Schedule, decimals: int) -> Shown:
         return Shown(str(alpha), alpha)
     text = short(update.alpha, 10 if schedule.constant else decimals + 1)
     return Shown(text, Fraction(text.replace("−", "-")))
+
+
+def difference(first: float, second: float, decimals: int | None) -> tuple[str, str, bool]:
+    """The second number and the difference as printed, and whether the line then adds up."""
+    if decimals is None or not math.isfinite(first - second):
+        return short(second), short(first - second), False
+    one, other, result = (shown(term, decimals) for term in (first, second, first - second))
+    return other.text, result.text, one.value - other.value == result.value

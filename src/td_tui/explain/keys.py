@@ -30,6 +30,17 @@ GROUPS: dict[str, dict[str, tuple[str, ...]]] = {
         "sign": ("d",),
         "main": ("0", "escape"),
     },
+    "theory": {
+        "bellman": ("1",),
+        "robbins": ("2",),
+        "convergence": ("3",),
+        "bias": ("4",),
+        "versus": ("5",),
+        "family": ("6",),
+        "control": ("7",),
+        "less": ("[",),
+        "more": ("]",),
+    },
     "change": {
         "settings": ("s",),
         "steering": ("m",),

@@ -6,12 +6,14 @@ import numpy as np
 
 from td_tui.explain.numbers import given, raised, short
 from td_tui.explain.text import say
-from td_tui.explain.working import action_label, entry_label
+from td_tui.explain.working import Working, action_label, entry_label
 from td_tui.files.scenario import Scenario
 from td_tui.learning.learner import Learner
 from td_tui.learning.records import APPLIED, BATCH, CUT, ENDED, MAX, REPEAT_VISIT, Move
+from td_tui.learning.schedule import Schedule
 from td_tui.model.world import MOVES, NONE, Floats, World
 from td_tui.session.place import WHOLE, Standing, undone
+from td_tui.session.span import Span
 
 
 def action_word(world: World, action: str) -> str:
@@ -87,6 +89,20 @@ def remark(standing: Standing) -> str:
     if not learner.waits and standing.stopped and not remarks:
         remarks.append(say("work.terminal_zero" if move.ending == ENDED else "work.bootstraps_cut"))
     return " ".join(remarks)
+
+
+def givens(standing: Standing, worked: Working) -> str:
+    """All that is needed to work the update out before it is shown."""
+    terms, learner = worked.digits, standing.learner
+    paid = worked.equations[0].symbols.partition(" + ")[0]
+    known = [(paid, terms.reward), (worked.read or say("work.later_return"), terms.ahead)]
+    known += [
+        (worked.written, terms.old),
+        ("γ", given(standing.scenario.gamma)),
+        ("α", terms.alpha),
+    ]
+    known += [("e", terms.trace)] * (learner.lam is not None)
+    return ", ".join(f"{name} = {value}" for name, value in dict(known).items())
 
 
 def greedy_choices(world: World, q: Floats, state: int) -> list[int]:
@@ -199,3 +215,18 @@ def policy_name(scenario: Scenario) -> str:
     is_own = policy.arrows is not None or policy.states
     name = say("work.given_policy" if is_own else f"work.{policy.follow}_policy")
     return f"{name}, ε {given(policy.epsilon)}" if policy.epsilon else name
+
+
+def bias_claim(scenario: Scenario, learner: Learner, span: Span) -> str:
+    """What is known for certain of the bias of a learner's final estimate."""
+    reasons = {
+        "bootstraps": not learner.is_mc,
+        "never": not scenario.world.has_episodes,
+        "changing": learner.explore is not None,
+        "cut": scenario.world.max_steps is not None,
+        "initial": learner.alpha != Schedule(1.0, 0.0, 1.0) or learner.by_action,
+        "every": not learner.first_visit,
+        "steps": not span.by_episode,
+        "unbiased": True,
+    }
+    return say(f"theory.claim_{next(reason for reason in reasons if reasons[reason])}")

@@ -13,7 +13,7 @@ from td_tui.files.policies import build_policy
 from td_tui.files.schema import ScenarioTable
 from td_tui.files.settings import Settings, with_settings
 from td_tui.files.worlds import build_world
-from td_tui.learning.learner import Learner
+from td_tui.learning.learner import Learner, rmse
 from td_tui.learning.run import Progress, Run, quietly
 from td_tui.model.optimal import refuse_endless
 from td_tui.model.policy import uniform
@@ -62,6 +62,10 @@ class Scenario:
 
     def truth(self, learner: Learner) -> Floats | None:
         return learner.aim(self.process).values if self.has_model else None
+
+    def rmse(self, learner: Learner, values: Floats) -> float | None:
+        truth = self.truth(learner)
+        return None if truth is None else float(rmse(self.world, values, truth))
 
     def need_model(self) -> None:
         if not self.has_model:

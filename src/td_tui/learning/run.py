@@ -1,7 +1,7 @@
 """One learner's run: feeds the loop its draws, and gives it room."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple, Self
 
@@ -136,6 +136,13 @@ class Run:
                 min(steps - first.step, taken / (finished + 1) * (episodes - first.episodes))
             )
         return np.roll(updates, -now.logged) if now.logged > len(updates) else updates[: now.logged]
+
+    def moves(self, steps: int = NEVER, episodes: int = NEVER) -> Iterator[Records]:
+        """Advance, giving the moves a stretch at a time. Each stretch overwrites the last."""
+        ring, steps = np.zeros(1 << 16, MOVE), min(steps, self.last_step)
+        while (now := self.agent).step < steps and now.episodes < episodes:
+            self.advance(min(now.step + len(ring), steps), episodes, moves=ring)
+            yield ring[: self.agent.step - now.step]
 
     def survey(self, points: Ints, runs: int, block: int, progress: Progress = quietly) -> Sheet:
         """Make several runs on this block's stream of draws. Block 0 begins with the seed's own."""

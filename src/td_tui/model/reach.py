@@ -41,8 +41,20 @@ def started(world: World) -> Flags:
     return np.bincount(world.starts, minlength=world.size) > 0
 
 
-def visited(world: World, policy: Floats) -> Flags:
+def visited(world: World, policy: Floats, cut: bool = True) -> Flags:
     """The states that an episode can act in before it ends or is cut."""
     distance = distances(*links(world, policy), started(world))
-    within = (distance != NONE) & (distance < (world.max_steps or np.inf))
+    within = (distance != NONE) & (distance < ((cut and world.max_steps) or np.inf))
     return np.asarray(within & ~world.terminal)
+
+
+def closed_classes(world: World, policy: Floats) -> Ints:
+    """A number for each set of states that lead to one another and nowhere else; NONE outside."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    tails, heads = links(world, policy)
+    graph = csr_array((np.ones(len(tails)), (tails, heads)), shape=(world.size, world.size))
+    classes = connected_components(graph, connection="strong")[1]
+    leaking = classes[tails][classes[tails] != classes[heads]]
+    return np.where(np.isin(classes, leaking), NONE, classes).astype(np.int64)

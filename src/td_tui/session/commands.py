@@ -10,7 +10,7 @@ from td_tui.files.settings import parse_settings
 from td_tui.learning.run import Progress, quietly
 from td_tui.model.world import MOVES
 from td_tui.problems import bad, nearest
-from td_tui.session import moving
+from td_tui.session import dials, moving
 from td_tui.session.history import history_job, position_of
 from td_tui.session.place import WHOLE, Place, Position
 from td_tui.session.span import Span
@@ -18,7 +18,7 @@ from td_tui.session.span import Span
 Command = Callable[[Place, str, Progress], Place]
 
 TABLES = ("estimates", "values", "errors", "truth")
-VIEWS = ("main", "state")
+VIEWS = ("main", "state", *(page for pages in dials.TOPICS.values() for page in pages))
 
 
 def perform(place: Place, command: str, progress: Progress = quietly) -> Place:
@@ -38,10 +38,12 @@ def _switched(now: bool, argument: str, words: tuple[str, str] = ("off", "on")) 
     return _one_of(argument, words) == words[1] if argument else not now
 
 
-def _repeated(once: Callable[[Place, Progress], Place]) -> Command:
+def _repeated(once: Callable[[Place, Progress], Place], direction: int) -> Command:
     def command(place: Place, times: str, progress: Progress) -> Place:
         if times and not (times.isdecimal() and len(times) <= 4):
             raise bad("count_range", times, least=0, most=9_999)
+        if place.view in dials.COUNTERS:
+            return dials.count_to(place, dials.count_of(place) + direction * int(times or 1))
         for _ in range(int(times or 1)):
             place = once(place, progress)
         return place
@@ -50,11 +52,21 @@ def _repeated(once: Callable[[Place, Progress], Place]) -> Command:
 
 
 def _forward(place: Place, span: str, progress: Progress) -> Place:
+    if place.view in dials.COUNTERS:
+        return dials.count_to(place, dials.count_of(place) + Span.parse(span, place.scenario).count)
     return moving.forward(place, Span.parse(span, place.scenario), progress)
 
 
 def _goto(place: Place, span: str, progress: Progress) -> Place:
+    if place.view in dials.COUNTERS:
+        return dials.count_to(place, Span.parse(span, place.scenario).count)
     return moving.go_to(place, Span.parse(span, place.scenario), progress)
+
+
+def _restart(place: Place, _: str, progress: Progress) -> Place:
+    if place.view in dials.COUNTERS:
+        return dials.count_to(place, 0)
+    return moving.restart(place, progress)
 
 
 def _seed(place: Place, given: str, progress: Progress) -> Place:
@@ -104,7 +116,7 @@ def _neighbour(place: Place, down: int, across: int) -> int:
         return place.lead.move.state if place.lead.move else place.lead.run.agent.state
     state = place.state
     beyond = np.arange(state, world.size if down + across > 0 else -1, down + across)
-    if grid and grid.holds(state) and (down or place.view != "state"):
+    if grid and grid.holds(state) and place.view not in ("state", "convergence"):
         row, column = divmod(state, grid.width)
         cells = np.arange(grid.height * grid.width).reshape(grid.height, grid.width)
         beyond = cells[row::down, column] if down else cells[row, column::across]
@@ -130,6 +142,14 @@ def _view(place: Place, name: str, _: Progress) -> Place:
     if _one_of(name, VIEWS) != "main" and selected is None:
         selected = place.state
     return replace(place, view=name, selected=selected, theory=replace(place.theory, scroll=0))
+
+
+def _topic(pages: tuple[str, ...]) -> Command:
+    def command(place: Place, _: str, progress: Progress) -> Place:
+        page = pages.index(place.view) + 1 if place.view in pages else 0
+        return _view(place, pages[page % len(pages)], progress)
+
+    return command
 
 
 def _main(place: Place, _: str, __: Progress) -> Place:
@@ -177,12 +197,12 @@ def _reveal(place: Place, switch: str, _: Progress) -> Place:
 
 
 COMMANDS: dict[str, Command] = {
-    "next": _repeated(moving.next_event),
-    "back": _repeated(moving.previous_event),
+    "next": _repeated(moving.next_event, +1),
+    "back": _repeated(moving.previous_event, -1),
     "episode": lambda place, _, progress: moving.forward(place, Span(1, True), progress),
     "forward": _forward,
     "goto": _goto,
-    "restart": lambda place, _, progress: moving.restart(place, progress),
+    "restart": _restart,
     "seed": _seed,
     "set": _set,
     "select": _select,
@@ -191,6 +211,9 @@ COMMANDS: dict[str, Command] = {
     "steering": _steering,
     "history": _history,
     "view": _view,
+    **{topic: _topic(pages) for topic, pages in dials.TOPICS.items()},
+    "less": lambda place, _, progress: dials.dial(place, False, progress),
+    "more": lambda place, _, progress: dials.dial(place, True, progress),
     "main": _main,
     "table": _table,
     "focus": _focus,

@@ -2,17 +2,13 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from td_tui.files.recording import Recording
 from td_tui.files.scenario import Scenario
-from td_tui.learning.records import MOVE, NEVER
+from td_tui.learning.records import NEVER
 from td_tui.learning.run import Progress, Run, quietly
 from td_tui.session.place import WHOLE, Standing
 from td_tui.session.span import Span
 from td_tui.session.timeline import Timeline
-
-RECORDED_AT_ONCE = 1 << 16
 
 
 def run_all(
@@ -33,18 +29,14 @@ def run_all(
         if scenario.episodes is None and scenario.world.max_steps is None:
             run.expect(work)
         if recording and (index == 0 or not scenario.shares_experience):
-            _record(run, min(steps, run.last_step), episodes, recording, report)
+            for moves in run.moves(steps, episodes):
+                recording.add(run.learner.name, moves)
+                report(
+                    max(run.agent.step / min(steps, run.last_step), run.agent.episodes / episodes)
+                )
         else:
             run.advance(steps, episodes, report)
     return runs
-
-
-def _record(run: Run, steps: int, episodes: int, recording: Recording, progress: Progress) -> None:
-    moves = np.zeros(RECORDED_AT_ONCE, MOVE)
-    while (now := run.agent).step < steps and now.episodes < episodes:
-        progress(max(now.step / steps, now.episodes / episodes))
-        run.advance(min(now.step + len(moves), steps), episodes, moves=moves)
-        recording.add(run.learner.name, moves[: run.agent.step - now.step])
 
 
 def events(timeline: Timeline, span: Span | None) -> Iterator[Standing]:

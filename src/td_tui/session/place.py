@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from td_tui.files.scenario import Scenario
-from td_tui.learning.learner import Learner, rmse
+from td_tui.learning.learner import Learner
 from td_tui.learning.records import APPLIED, BATCH, GOES_ON, Move, Records, Update
 from td_tui.learning.run import NO_UPDATES, Run
 from td_tui.model.world import Floats, Ints
@@ -31,7 +31,9 @@ class Theory:
     follows: bool = False
     bootstraps: bool = False
     guess: float | None = None  # None: the TD learner's own initial values
-    length: int = 100
+    race_steps: int = 100_000
+    drift_steps: int = 100_000
+    episodes: int = 100
     scroll: int = 0
 
 
@@ -169,8 +171,7 @@ class Standing:
 
     @cached_property
     def rmse(self) -> float | None:
-        truth = self.truth
-        return None if truth is None else float(rmse(self.scenario.world, self.values, truth))
+        return self.scenario.rmse(self.learner, self.values)
 
     @property
     def pending(self) -> int:

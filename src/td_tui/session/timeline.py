@@ -1,32 +1,21 @@
 """Any step of a run, found by replaying from the nearest saved one."""
 
-from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from td_tui.files.scenario import Scenario
-from td_tui.learning.learner import rmse
 from td_tui.learning.records import NEVER, Move, Records
 from td_tui.learning.run import NO_UPDATES, Progress, Run, Step, quietly
+from td_tui.model.world import Floats
 
 Runs = tuple[Run, ...]  # never changed once they are shared
 
 SAVED_BYTES = 48_000_000
 NEARBY = 16  # going back saves a stop this close, so that the next presses are cheap
-
-
-class Mark(NamedTuple):
-    """How each learner stood after a step."""
-
-    step: int
-    episodes: tuple[int, ...]
-    earned: tuple[float, ...]
-    rmse: tuple[float, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +68,7 @@ class Timeline:
             run.steerable = bool(self.steering)
         self.last_step = max(run.last_step for run in runs)
         self.start = Moment(0, runs, (None,) * len(runs))
-        self.marks = [self._mark(0, runs)]
+        self.marks = self._mark(0, runs)  # a row for each: the step, then each learner's RMSE
         self.saved: dict[int, Runs] = {0: runs}
         self._nearby: list[tuple[int, Runs]] = []
 
@@ -93,7 +82,7 @@ class Timeline:
             or not (self.scenario.process.trapped & ~self.scenario.process.hopeless).any()
         ):
             branch.strays = {at for at in self.strays if at < step}
-            branch.marks = [mark for mark in self.marks if mark.step < step]
+            branch.marks = self.marks[self.marks[:, 0] < step]
             branch.saved = {at: runs for at, runs in self.saved.items() if at < step}
             branch._nearby = [(at, runs) for at, runs in self._nearby if at < step]
         return branch
@@ -146,7 +135,7 @@ class Timeline:
             run.expect((step - first) * len(runs))
         now = first
         while now < step:
-            mark, nearby = next_mark(self.marks[-1].step), step - step % NEARBY
+            mark, nearby = next_mark(self.last_mark), step - step % NEARBY
             until = min(stop for stop in (mark, nearby, step) if stop > now)
             for run in runs:
                 self.carry(run, until, progress=lambda _: progress(_done(first, runs, step)))
@@ -168,20 +157,14 @@ class Timeline:
             if run.learner.explore or run.process.policy[run.agent.choice] < 1:
                 self.strays.add(step)
 
-    def _mark(self, step: int, runs: Runs) -> Mark:
-        agents, errors = [run.agent for run in runs], []
-        for run in runs:
-            truth = self.scenario.truth(run.learner)
-            errors.append(
-                np.nan if truth is None else float(rmse(run.process.world, run.values(), truth))
-            )
-        episodes, earned = zip(*((agent.episodes, agent.earned) for agent in agents), strict=True)
-        return Mark(step, episodes, earned, tuple(errors))
+    def _mark(self, step: int, runs: Runs) -> Floats:
+        errors = (self.scenario.rmse(run.learner, run.values()) for run in runs)
+        return np.array([[step, *errors]], float)
 
     def _pass_mark(self, step: int, runs: Runs) -> None:
-        if step != next_mark(self.marks[-1].step):
+        if step != next_mark(self.last_mark):
             return
-        self.marks.append(self._mark(step, runs))
+        self.marks = np.concatenate((self.marks, self._mark(step, runs)))
         room = max(SAVED_BYTES // sum(run.nbytes for run in runs), 2)
         saved = {**self.saved, step: runs}  # a new dict, since other threads read the old one
         while len(saved) > room:  # give up the stop that saves the least replaying
@@ -190,5 +173,11 @@ class Timeline:
             saved[step] = tuple(run.copy() for run in runs)
         self.saved = saved
 
-    def marks_before(self, step: int) -> list[Mark]:
-        return self.marks[: bisect_left(self.marks, step, key=lambda mark: mark.step)]
+    @property
+    def last_mark(self) -> int:
+        return int(self.marks[-1, 0])
+
+    def errors_before(self, step: int) -> tuple[Floats, Floats]:
+        """Some earlier steps, and each learner's RMSE after them."""
+        marks = self.marks[self.marks[:, 0] < step]
+        return marks[:, 0], marks[:, 1:]

@@ -20,6 +20,7 @@ from td_tui.learning.run import Progress
 from td_tui.problems import BadInput
 from td_tui.session import moving
 from td_tui.session.commands import perform
+from td_tui.session.dials import COUNTERS
 from td_tui.session.place import Place
 from td_tui.session.span import has_episodes
 from td_tui.tui import what_if
@@ -121,8 +122,13 @@ class TdApp(FrugalApp):
         await self.push_screen(CommandPalette(providers, placeholder=say("dialog.search")))
 
     async def action_forward(self) -> None:
-        episodic = has_episodes(self.stage.place.scenario)
-        await self._ask_span("forward", "100 episodes" if episodic else "1000 steps")
+        await self._ask_span("forward", say(f"dialog.usual_{self._counted()}"))
+
+    def _counted(self) -> str:
+        place = self.stage.place
+        if place.view in COUNTERS:
+            return COUNTERS[place.view][0]
+        return "episodes" if has_episodes(place.scenario) else "steps"
 
     async def action_goto(self) -> None:
         await self._ask_span("goto", "")
@@ -132,7 +138,7 @@ class TdApp(FrugalApp):
             span = typed["span"].strip()
             return perform(place, f"{command} {span}", progress) if span else place
 
-        how = "how" if has_episodes(self.stage.place.scenario) else "steps"
+        how = self._counted()
         await self.ask(
             say(f"dialog.{command}"),
             say(f"dialog.{command}_{how}"),

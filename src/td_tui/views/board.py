@@ -70,14 +70,17 @@ def _has_room(frame: Frame, grid: Grid | None, tables: Sequence[Values]) -> bool
 
 
 def tables_beside(
-    frame: Frame, walking: Walk | None, tables: Sequence[Values], scale: Scale, at: int, key: object
+    frame: Frame,
+    walking: Walk | None,
+    tables: Sequence[Values],
+    scale: Scale,
+    at: Sequence[int],
+    key: object,
 ) -> Block:
     grid = frame.place.scenario.world.grid
     if grid is None:
         return roster(frame, walking, tables, scale, at, key)
-    if not grid.holds(at):  # the agent has left by an exit
-        move = frame.place.lead.move
-        at = move.state if move else 0
+    at = [state for state in at if grid.holds(state)] or [0]  # `end` is not on the map
     cell = max(least_cell(grid, table) for table in tables)
     plan = _best(frame, grid, len(tables), cell, walking is not None)
     drawn = [value_grid(frame.sized(*plan.table), grid, one, scale, at, key) for one in tables]

@@ -1,6 +1,6 @@
 """One cell of a grid, as a few rows of one width."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from td_tui.explain.numbers import fixed, within
 from td_tui.explain.story import greedy_choices
@@ -9,7 +9,7 @@ from td_tui.views.heat import Scale
 from td_tui.views.lines import Block, Span, centred, left, right
 from td_tui.views.panels import AGENT, READ, TRACED, TRODDEN, WRITTEN, Values, Walk
 
-COMPASS = (11, 3)  # the least room for four action values around an arrow
+COMPASS = (12, 3)  # the least room for four action values around an arrow
 
 
 def arrows(world: World, preference: Floats | None, state: int, room: int) -> str:
@@ -74,7 +74,7 @@ def value_cell(
     shade = scale.shade(value)
     signs, tag = table.marks(state, selected)
     if table.by_direction and world.choices(state):
-        return _compass(world, table, state, (width, height), shade, (signs, tag))
+        return _compass(world, table, state, (width, height), shade, "selected_tag" * selected)
     arrow = arrows(world, table.q, state, 1)
     entries = world.choices(state) if table.q is not None else range(state, state + 1)
     decimals = 2 + (scale.reach < 2 or width > 8)
@@ -82,11 +82,11 @@ def value_cell(
     trace = table.traces.get(state)
     ink = f"{shade} bold" if signs else _ink(shade, table, entries)
     if height == 1:
-        sign = signs[:1] or (TRACED if trace else arrow)
+        sign = signs[:1] or TRACED * bool(trace)
         return [[Span(left(sign, 1) + right(number, width - 1), tag or ink, state)]]
     label = world.names[state] + (signs or arrow)
     if trace and not signs:
-        label, tag = f"e{fixed(trace, 2).removeprefix('0')}", f"{shade} bold underline"
+        label, tag = trace_label(trace), f"{shade} bold underline"
     rows = _filled(" " * width, height, shade, state)
     first = (height - 2) // 2
     rows[first] = [Span(centred(label, width), tag or f"{shade} faint", state)]
@@ -102,53 +102,50 @@ def _ink(shade: str, table: Values, entries: Iterable[int]) -> str:
 
 
 def _compass(
-    world: World,
-    table: Values,
-    state: int,
-    size: tuple[int, int],
-    shade: str,
-    marks: tuple[str, str],
+    world: World, table: Values, state: int, size: tuple[int, int], shade: str, tag: str
 ) -> Block:
-    """Each action's value on its own side, the greedy arrow in the middle, `stay` in a corner."""
-    (width, height), (signs, tag), q = size, marks, table.q
+    """Each action's value on its own side of the greedy arrow. Corners say what an update used."""
+    q, actions = table.q, world.actions(state)
     assert q is not None
-    actions, side = world.actions(state), (width - 1) // 2
-
-    def value(action: str, room: int, lean: str) -> Span:
-        choice = actions.get(action)
-        if choice is None:
-            return Span(" " * room, shade, state)
-        sign, style = "", _ink(shade, table, [choice])
-        if choice == table.written_choice:
-            sign, style = WRITTEN, "written_tag"
-        elif choice in table.read_choices:
-            sign, style = READ, "read_tag"
-        number = within(float(q[choice]), room - 1, 1 + (abs(q[choice]) < 10))
-        if number.lstrip("−") == "0" and q[choice]:
-            number = within(float(q[choice]), room, 2).replace("0.", ".")
-        text = left(number + sign, room) if lean == "l" else right(sign + number, room)
-        return Span(text if len(number + sign) <= room else right(number, room), style, state)
-
+    width, height = size[0] - 1, size[1]  # a gap keeps neighbours' numbers apart
+    side, best = (width - 1) // 2, greedy_choices(world, q, state)
     corner = (width - side) // 2
     rest = width - corner - side
+
+    def value(action: str, pad: Callable[[str, int], str]) -> Span:
+        choice = actions.get(action)
+        if choice is None:
+            return Span(" " * side, shade, state)
+        style = f"{shade} bold" if best == [choice] else f"{shade} faint"
+        style = "read_tag" if choice in table.read_choices else style
+        style = "written_tag" if choice == table.written_choice else style
+        return Span(pad(within(float(q[choice]), min(side, 5), 2), side), style, state)
+
+    def used(sign: str, choices: Iterable[int], style: str) -> Span:
+        own = [ARROWS[world.action_name(one)] for one in choices if one in world.choices(state)]
+        text = sign + (own[0] if len(own) == 1 else "") if own else ""
+        return Span(right(text, rest), f"{shade} {style} bold" if own else shade, state)
+
     name = world.names[state] if len(world.names[state]) <= corner else ""
-    trace = table.traces.get(state)
-    mark = signs if signs not in (WRITTEN, READ, WRITTEN + READ) else TRACED if trace else ""
-    rows = _filled(" " * width, height, shade, state)
-    middle = height // 2
+    trace = trace_label(table.traces[state])[1:] if state in table.traces else ""
+    rows, middle = _filled(" " * width, height, shade, state), height // 2
     rows[middle - 1] = [
-        Span(left(name, corner), tag or f"{shade} faint", state),
-        value("up", side, "r"),
-        Span(right(mark or (TRACED if trace else ""), rest), shade, state),
+        Span(left(name, corner), tag if tag == "selected_tag" else f"{shade} faint", state),
+        value("up", centred),
+        used(WRITTEN, [table.written_choice], "written"),
     ]
     rows[middle] = [
-        value("left", side, "r"),
-        Span(centred(arrows(world, q, state, 1), width - 2 * side), f"{shade} bold", state),
-        value("right", side, "l"),
+        value("left", right),
+        Span(centred(arrows(world, q, state, 1), width - 2 * side), f"{shade} written bold", state),
+        value("right", left),
     ]
     rows[middle + 1] = [
-        Span(" " * corner, shade, state),
-        value("down", side, "r"),
-        Span(" " * rest, shade, state),
+        Span(left(trace[:corner], corner), f"{shade} underline" if trace else shade, state),
+        value("down", centred),
+        used(READ, table.read_choices, "read"),
     ]
-    return rows
+    return [[*row, Span(" ")] for row in rows]
+
+
+def trace_label(trace: float) -> str:
+    return "e" + fixed(trace, 2).removeprefix("0")

@@ -1,6 +1,6 @@
 """All that a view may draw from."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -22,12 +22,14 @@ class Camera:
     def __init__(self) -> None:
         self._firsts: dict[Hashable, int] = {}
 
-    def window(self, panel: Hashable, at: int, count: int, room: int) -> range:
+    def window(self, panel: Hashable, sights: Sequence[int], count: int, room: int) -> range:
+        """Holds the first of `sights`, and the others if it can."""
         room = max(min(room, count), 1)
-        margin = 1 if room > 2 else 0
-        first = self._firsts.get(panel, 0)
-        if not first + margin <= at < first + room - margin:
-            first = at - room // 2
+        first, margin = self._firsts.get(panel, 0), int(room > 3)
+        for at in reversed(sights):
+            if not first + margin <= at < first + room - margin:
+                # A large panel jumps, so that it seldom has to; a small one has no room to.
+                first = at - room // 2 if margin else min(max(first, at - room + 1), at)
         first = self._firsts[panel] = max(min(first, count - room), 0)
         return range(first, first + room)
 
@@ -41,6 +43,7 @@ class Frame:
     camera: Camera = field(default_factory=Camera)
     keys: Keys = field(default_factory=Keys)
     highlight: frozenset[str] = frozenset()  # names of states, and of lines of the working
+    narrated: bool = False
 
     def sized(self, width: int | None = None, height: int | None = None) -> "Frame":
         width = self.width if width is None else width

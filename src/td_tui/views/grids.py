@@ -1,6 +1,6 @@
 """A grid world or one of its tables, in a box: cells grow to fill it, or scroll within it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from td_tui.model.world import Grid
 from td_tui.views.cells import COMPASS, map_cell, value_cell
@@ -16,7 +16,7 @@ def least_cell(grid: Grid, table: Values) -> tuple[int, int]:
     return COMPASS if table.by_direction else (6, 1)
 
 
-def world_grid(frame: Frame, grid: Grid, walk: Walk, at: int, key: object) -> Block:
+def world_grid(frame: Frame, grid: Grid, walk: Walk, at: Sequence[int], key: object) -> Block:
     world, room = frame.place.scenario.world, frame.height - 1 - bool(grid.wind)
     width = max(min(frame.width // grid.width, 2 * TALLEST), 2)
     height = max(min(room // grid.height, width - 1, TALLEST), 1)
@@ -36,7 +36,7 @@ def world_grid(frame: Frame, grid: Grid, walk: Walk, at: int, key: object) -> Bl
 
 
 def value_grid(
-    frame: Frame, grid: Grid, table: Values, scale: Scale, at: int, key: object
+    frame: Frame, grid: Grid, table: Values, scale: Scale, at: Sequence[int], key: object
 ) -> Block:
     world, room = frame.place.scenario.world, frame.height - 1
     least_width, least_height = least_cell(grid, table)
@@ -61,9 +61,9 @@ def _marked(frame: Frame) -> set[int | None]:
 
 
 def _window(
-    frame: Frame, grid: Grid, key: object, at: int, rows: int, columns: int
+    frame: Frame, grid: Grid, key: object, at: Sequence[int], rows: int, columns: int
 ) -> tuple[range, range]:
-    row, column = divmod(at, grid.width)
+    row, column = zip(*(divmod(state, grid.width) for state in at), strict=True)
     return (
         frame.camera.window((key, "rows"), row, grid.height, rows),
         frame.camera.window((key, "columns"), column, grid.width, columns),

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from td_tui.explain.numbers import brief, given, short, within
-from td_tui.explain.story import greedy_choices
+from td_tui.explain.numbers import short, within
+from td_tui.explain.story import greedy_choices, truth_name
 from td_tui.explain.text import say
 from td_tui.explain.working import action_label
 from td_tui.learning.records import APPLIED
-from td_tui.learning.run import NO_UPDATES
 from td_tui.session.place import Place, Standing
 from td_tui.views.board import board, visible
+from td_tui.views.curves import error_curves
+from td_tui.views.episode_log import episode_log
 from td_tui.views.frame import Frame
 from td_tui.views.lines import (
     Block,
@@ -19,11 +18,8 @@ from td_tui.views.lines import (
     Span,
     apart,
     beside,
-    heads,
-    table,
     tall,
     width_of,
-    window_around,
     with_aside,
     wrapped,
 )
@@ -32,12 +28,10 @@ from td_tui.views.panels import (
     READ,
     TRODDEN,
     WRITTEN,
-    learner_style,
     looked_at,
     name_of,
     scale_of,
 )
-from td_tui.views.plot import Axis, Series, counting, plot
 from td_tui.views.work import IN_BRIEF, IN_FULL, work
 
 WORK_WIDTH, LOG_WIDTH = 78, 30
@@ -46,36 +40,38 @@ WORK_WIDTH, LOG_WIDTH = 78, 30
 def main_view(frame: Frame) -> Block:
     place, shown = frame.place, visible(frame.place, frame.width)
     working = list(shown) if place.featured in shown else [*shown[:-1], place.featured]
-    notes = [
-        _legend(frame, shown),
-        *(_actions(frame, one) for one in shown if one.learner.by_action),
-    ]
+    notes = [_actions(frame, one) for one in shown if one.learner.by_action]
+    if frame.height >= 20:
+        notes.insert(0, _legend(frame, shown))
     if strays := _strays(place):
         notes += wrapped(say("main.strayed", count=strays), frame.width, "warn")
+    notes += [[]] * (frame.height >= 32)
 
-    brief_rows = IN_BRIEF if any(one.learner.waits or one.learner.n > 1 for one in working) else 1
-    work_rows = IN_FULL + brief_rows * (len(working) - 1)
-    if frame.height >= 32:
-        notes.append([])
-        at_once = max(sum(not one.learner.waits for one in working), 1)
-        work_rows = max(
-            min((IN_FULL + 1) * at_once + 3 * (len(working) - at_once), frame.height // 3),
-            work_rows,
-        )
+    work_rows = _work_rows(frame, working)
     spare = frame.height - len(notes) - work_rows
-    curve_rows = 0 if not place.scenario.has_model or spare < 13 else max(spare // 3 - 1, 2)
+    curve_rows = 0
+    if place.scenario.has_model:
+        is_tight = spare < (20 if any(one.learner.by_action for one in shown) else 14)
+        curve_rows = 1 if is_tight else spare // 3 - 1  # at least: it gets what the board leaves
     top = board(frame.sized(height=spare - curve_rows))
-    if place.scenario.has_model and spare - len(top) >= 2:
-        curve_rows = min(spare - len(top), 14)
+    curve_rows = min(spare - len(top), 14) if curve_rows else 0
 
     if frame.width >= WORK_WIDTH + LOG_WIDTH:
-        left = work(frame.sized(WORK_WIDTH, work_rows), working)
-        rest = frame.width - WORK_WIDTH - 4
-        middle = beside([left, _episode_log(frame.sized(rest, work_rows))], [WORK_WIDTH, rest], 4)
+        left, rest = work(frame.sized(WORK_WIDTH, work_rows), working), frame.width - WORK_WIDTH - 4
+        middle = beside([left, episode_log(frame.sized(rest, work_rows))], [WORK_WIDTH, rest], 4)
     else:
         middle = work(frame.sized(height=work_rows), working)
-    curves = _curves(frame.sized(height=curve_rows), shown) if curve_rows else []
+    curves = error_curves(frame.sized(height=curve_rows), shown) if curve_rows > 0 else []
     return [*top, *notes, *tall(middle, work_rows), *curves]
+
+
+def _work_rows(frame: Frame, working: Sequence[Standing]) -> int:
+    waits = any(one.learner.waits or one.learner.n > 1 for one in working)
+    rows = IN_FULL + (IN_BRIEF if waits and frame.height >= 20 else 1) * (len(working) - 1)
+    if frame.height < 32:
+        return rows
+    at_once = max(sum(not one.learner.waits for one in working), 1)
+    return max(min((IN_FULL + 1) * at_once + 3 * (len(working) - at_once), frame.height // 3), rows)
 
 
 def _strays(place: Place) -> int:
@@ -96,6 +92,11 @@ def _legend(frame: Frame, shown: Sequence[Standing]) -> Line:
     if len(shown) < len(place.standings):
         more = say("main.more_learners", key=frame.keys.label("focus"), count=len(place.standings))
         scale = [Span(more + "  ", "accent"), *scale]
+    if state is None and place.scenario.has_model and any(one.learner.by_action for one in shown):
+        focus = place.standings[place.focus].learner
+        aim = say("theory.measured_against", name=focus.name, truth=truth_name(focus))
+        line = [Span(aim, "dim")]
+        return with_aside(line, scale, frame.width)
     if state is None:
         return apart(
             [Span(_map_key(place, frame.width - width_of(scale) - 2), "dim")], scale, frame.width
@@ -128,7 +129,7 @@ def _map_key(place: Place, width: int) -> str:
 def _actions(frame: Frame, standing: Standing) -> Line:
     """Every action value of the selected state, or else of the agent's."""
     place, world = frame.place, frame.place.scenario.world
-    state = looked_at(place, standing) if place.selected is None else place.selected
+    state = looked_at(place, standing)[0] if place.selected is None else place.selected
     if not world.choices(state) and standing.move and place.selected is None:
         state = standing.move.state
     line = [name_of(standing), Span(f" q({world.names[state]},·)")]
@@ -142,64 +143,3 @@ def _actions(frame: Frame, standing: Standing) -> Line:
             Span(f" {sign}{action_label(world, choice)} {value}{'*' * (choice in best)}", style)
         )
     return line
-
-
-def _episode_log(frame: Frame) -> Block:
-    """The episode's moves, with each return as Monte Carlo works it out."""
-    place, world = frame.place, frame.place.scenario.world
-    standing = place.lead
-    if place.scenario.shares_experience:
-        standing = next((one for one in place.standings if one.learner.is_mc), standing)
-    move, learner = standing.move, standing.learner
-    rows: list[Sequence[Span | str]] = [
-        heads(say("main.move"), say("main.state"), say("main.reward"), "G" * learner.is_mc)
-    ]
-    if move is None:
-        return []
-    later = place.moment.updates(standing.index)[1] if learner.is_mc else NO_UPDATES
-    known = min(place.shown - (place.stage == 0), len(later))
-    at = move.length - max(min(place.shown, len(later)), 1)
-    numbers = window_around(at, move.length, frame.height - 1)
-    began = move.step - move.length
-    entries, rewards = standing.run.recent(began + numbers.start + 1, began + numbers.stop)
-    for number, entry, reward in zip(numbers, entries.tolist(), rewards.tolist(), strict=False):
-        back = move.length - 1 - number
-        gain = short(float(later[back]["target"])) if back < known else "?" * learner.is_mc
-        cells = (
-            f"{'▸ ' * (number == at)}{number + 1:,}",
-            world.names[learner.state_of(world, entry)],
-            given(reward),
-            f"{gain:>7}",
-        )
-        rows.append([Span(cell, "bold" if number == at else "dim") for cell in cells])
-    return table(rows, "rlrr")
-
-
-def _curves(frame: Frame, shown: Sequence[Standing]) -> Block:
-    """Side by side on the same axes, so that neither needs a colour to be told apart."""
-    place = frame.place
-    marks = place.timeline.marks_before(place.moment.step)
-    steps = [mark.step for mark in marks] + [place.moment.step]
-    errors = [
-        np.array([mark.rmse[one.index] for mark in marks] + [one.rmse], float) for one in shown
-    ]
-    x, y = counting(place.moment.step), Axis.around(0, *errors)
-    each, blocks = (frame.width + 2) // len(shown) - 2, []
-    for one, curve in zip(shown, errors, strict=True):
-        series = [Series(steps, curve, learner_style(one.index))]
-        now = Span(within(float(curve[-1]), 6, 3 if curve[-1] < 1 else 2), "bold")
-        if frame.height >= 6:
-            title = [name_of(one), Span(f" {say('main.rmse')} ", "dim"), now]
-            title = with_aside(title, [Span(say("main.rmse_long"), "dim")], each)
-            blocks.append(
-                [[], title, *plot(series, each, frame.height - 2, x, y, say("main.steps"))]
-            )
-        else:
-            caption = [
-                [name_of(one)],
-                [Span(say("main.rmse") + " ", "dim"), now],
-                [Span(say("main.step_span", last=brief(x.high)), "dim")],
-            ]
-            drawn = plot(series, each - 12, frame.height, x, y)
-            blocks.append(beside([caption[: frame.height], drawn], [12, each - 12], 0))
-    return beside(blocks, [each] * len(blocks))

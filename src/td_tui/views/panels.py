@@ -1,13 +1,12 @@
 """What the board shows of a run: tables of values, and the agent's path."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
 
-from td_tui.explain.story import method_name
+from td_tui.explain.numbers import given
 from td_tui.explain.text import say
 from td_tui.files.scenario import Scenario
 from td_tui.learning.records import APPLIED, ENDED, NO_NEXT_ACTION
@@ -61,14 +60,20 @@ def name_of(standing: Standing) -> Span:
 
 
 def settings_of(standing: Standing) -> str:
-    learner = standing.learner
-    method = method_name(learner)
-    if learner.name in re.split(r"[ (]", method):  # the name says part of it already
-        method = method.replace(learner.name, "").replace("(0)", "").strip(" ()")
-    parts = [method, "" if learner.batch else f"α {learner.alpha}"]
-    if learner.explore:
-        parts.append(f"ε {learner.explore}")
-    return " · ".join(part for part in parts if part not in ("", learner.name))
+    """What the learner's name leaves unsaid."""
+    learner, method = standing.learner, say(f"work.{standing.learner.method}")
+    parts = {
+        method: method not in learner.name,
+        say("work.batch", method="").strip(): learner.batch,
+        say(
+            "work.first_visit" if learner.first_visit else "work.every_visit", method=""
+        ).strip(): learner.is_mc,
+        f"n {learner.n}": learner.n > 1,
+        f"λ {given(learner.lam or 0)}": learner.lam is not None,
+        f"α {learner.alpha}": not learner.batch,
+        f"ε {learner.explore}": learner.explore is not None,
+    }
+    return " · ".join(part for part, applies in parts.items() if applies)
 
 
 def estimates(place: Place, standing: Standing) -> Values:
@@ -116,7 +121,9 @@ def walk(place: Place, standing: Standing) -> Walk:
     agent, path = standing.run.agent.state, frozenset[int]()
     about_to_start = place.steering and standing.stopped and place.shown == place.moment.presses
     if move and not about_to_start:
-        entries = standing.run.recent(move.step - min(move.length, 200) + 1, move.step)[0]
+        entries = standing.run.recent(
+            move.step - min(move.length, 200 if scenario.world.has_episodes else 8) + 1, move.step
+        )[0]
         states = scenario.world.owner[entries] if learner.by_action else entries
         agent, path = move.next_state, frozenset(states.tolist())
     if learner.explore:
@@ -125,13 +132,15 @@ def walk(place: Place, standing: Standing) -> Walk:
     return Walk([Span(say("main.world"), "bold")], agent, path, policy)
 
 
-def looked_at(place: Place, standing: Standing) -> int:
-    """The state that scrolling keeps in sight."""
+def looked_at(place: Place, standing: Standing) -> list[int]:
+    """The states that scrolling keeps in sight, the most important first."""
     if place.follows_selection and place.selected is not None:
-        return place.selected
-    if place.shown and standing.update:
-        return standing.learner.state_of(place.scenario.world, standing.update.entry)
-    return walk(place, standing).agent
+        return [place.selected]
+    world, update, move = place.scenario.world, standing.update, standing.move
+    written = [standing.learner.state_of(world, update.entry)] if update else []
+    if place.shown and written:
+        return written
+    return [walk(place, standing).agent, *(written or ([move.state] if move else []))]
 
 
 def scale_of(place: Place) -> Scale:

@@ -42,9 +42,9 @@ class Axis(NamedTuple):
         every = np.concatenate([np.ravel(np.asarray(one, dtype=float)) for one in values])
         every = every[(np.abs(every) < 1e300) & (every > 1e-300 if log else True)]
         if log:
-            high = math.ceil(math.log10(every.max())) if len(every) else 0
-            low = math.floor(math.log10(every.min())) if len(every) else 0
-            return cls(10.0 ** min(max(low, high - 8), high - 1), 10.0**high, True)
+            high = round_up(float(every.max())) if len(every) else 1.0
+            low = 1 / round_up(1 / float(every.min())) if len(every) else 1.0
+            return cls(min(max(low, high / 1e5), high / 10), high, True)
         least, most = (float(every.min()), float(every.max())) if len(every) else (0.0, 1.0)
         if most - least <= max(1e-9 * abs(most), 1e-290):
             least, most = (
@@ -129,7 +129,7 @@ def _tick(y: Axis, row: int, rows: int) -> Span:
     """The ends of the axis, and on a log axis each power of ten."""
     ticks = {rows - 1: y.low, 0: y.high}
     if y.log:
-        for power in range(round(math.log10(y.low)) + 1, round(math.log10(y.high))):
+        for power in range(math.floor(math.log10(y.low)) + 1, math.ceil(math.log10(y.high))):
             ticks.setdefault(
                 round((1 - float(y.fraction(10.0**power))) * (4 * rows - 1)) // 4, 10.0**power
             )
@@ -176,7 +176,7 @@ def x_axis(x: Axis, label: str, columns: int, margin: int = LABEL + 1) -> Line:
 def _dots(series: Series, x: Axis, y: Axis, height: int, width: int) -> tuple[Flags, int]:
     """Which dots a line passes through, and the row of its last."""
     xs = x.fraction(series.xs) * (width - 1)
-    ys = (1 - np.clip(y.fraction(series.ys), 0, 1)) * (height - 1)
+    ys = (1 - np.clip(y.fraction(series.ys), -9, 10)) * (height - 1)
     dots, inside = np.zeros((height, width), bool), (xs >= -0.5) & (xs < width - 0.5)
     xs, ys = xs[inside], ys[inside]
     if not np.isfinite(ys).any():
@@ -194,7 +194,7 @@ def _dots(series: Series, x: Axis, y: Axis, height: int, width: int) -> tuple[Fl
     dots[:, columns] = (row >= np.round(top)) & (row <= np.round(bottom))
     if series.dashed:
         dots[:, np.arange(width) % 4 >= 2] = False
-    return dots, round(ys[np.isfinite(ys)][-1])
+    return dots, min(max(round(ys[np.isfinite(ys)][-1]), 0), height - 1)
 
 
 def _spread_out(wanted: list[tuple[int, Series]], rows: int) -> dict[int, Series]:

@@ -16,7 +16,12 @@ from td_tui.views.panels import AGENT, TRODDEN, Values, Walk
 
 
 def roster(
-    frame: Frame, walk: Walk | None, tables: Sequence[Values], scale: Scale, at: int, key: object
+    frame: Frame,
+    walk: Walk | None,
+    tables: Sequence[Values],
+    scale: Scale,
+    at: Sequence[int],
+    key: object,
 ) -> Block:
     world = frame.place.scenario.world
     states = frame.camera.window((key, "roster"), at, world.size, frame.height - 1)

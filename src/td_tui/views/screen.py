@@ -1,6 +1,7 @@
 """A whole screen: the header, one view, and the key line."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from td_tui.explain.complaints import complaints
 from td_tui.explain.numbers import given
@@ -14,25 +15,34 @@ from td_tui.views.frame import Frame, View
 from td_tui.views.lines import Block, Line, Span, apart, indented, tall, width_of, wrapped
 from td_tui.views.main import main_view
 from td_tui.views.state import state_view
+from td_tui.views.theory.bellman import bellman_view
+from td_tui.views.theory.control import control_view
+from td_tui.views.theory.convergence import convergence_view
+from td_tui.views.theory.many_runs import family_view, mse_view, spread_view
+from td_tui.views.theory.robbins import robbins_view
+from td_tui.views.theory.schedules import drift_view, race_view
+from td_tui.views.theory.targets import targets_view
+from td_tui.views.theory.versus import versus_view
 
 # Each view, with the actions that its key line offers, most useful first.
-VIEWS: dict[str, tuple[View, tuple[str, ...]]] = {
+VIEWS: dict[str, tuple[View, str]] = {
     "main": (
         main_view,
-        (
-            "next",
-            "back",
-            "episode",
-            "play",
-            "forward",
-            "table",
-            "settings",
-            "history",
-            "scenarios",
-            "goto",
-        ),
+        "next back episode play theory table settings forward history scenarios goto",
     ),
-    "state": (state_view, ("choose", "jump", "other_state", "main", "next")),
+    "state": (state_view, "choose jump other_state main next"),
+    "bellman": (bellman_view, "sweep back state main forward play"),
+    "robbins": (robbins_view, "sample forward switches main state back settings"),
+    "convergence": (convergence_view, "convergence next forward main focus settings"),
+    "race": (race_view, "convergence length main"),
+    "drift": (drift_view, "convergence length state main"),
+    "targets": (targets_view, "bias guess state main"),
+    "mse": (mse_view, "bias length state main settings"),
+    "spread": (spread_view, "bias length state main settings"),
+    "versus": (versus_view, "next episode forward state main"),
+    "n-step": (partial(family_view, "n"), "family main"),
+    "lambda": (partial(family_view, "lambda"), "family main"),
+    "control": (control_view, "episode forward play main settings"),
 }
 
 
@@ -54,7 +64,7 @@ def screen(
     block = [
         header(frame),
         *indented(tall(body, inner.height) + below, 1),
-        key_line(frame, offered or usual, speed),
+        key_line(frame, offered or usual.split(), speed),
     ]
     status = status[: frame.height // 2]
     return block[: len(block) - len(status)] + indented(status, 1)

@@ -3,7 +3,7 @@
 import re
 
 from td_tui.explain.numbers import short
-from td_tui.explain.story import heading, remark, status
+from td_tui.explain.story import givens, heading, remark, status
 from td_tui.explain.text import say
 from td_tui.explain.transcript import columns, written_out
 from td_tui.explain.working import Equation, Working, working
@@ -18,24 +18,28 @@ PARTS = ("target", "error", "update")  # as lessons name the three lines
 
 
 def work(frame: Frame, standings: list[Standing]) -> Block:
-    """Every learner in full if there is room; otherwise the featured one."""
+    """Every update in full if there is room; otherwise the featured one."""
     in_full = [one for one in standings if one.update]
-    if not in_full or IN_FULL * len(in_full) + len(standings) - len(in_full) > frame.height:
+    if not in_full or (IN_FULL - 1) * len(in_full) + len(standings) > frame.height:
         in_full = [frame.place.featured]
-    others = len(standings) - len(in_full)
-    full = min(
-        (frame.height - min(IN_BRIEF * others, frame.height - IN_FULL * len(in_full)))
-        // len(in_full),
-        IN_FULL + 1,
-    )
-    block: Block = []
-    for standing in standings:
-        if standing in in_full:
-            block += tall((_in_full if standing.update else _in_brief)(frame, standing), full)
-        else:
-            rows = (frame.height - full * len(in_full)) // others
-            block += tall(_in_brief(frame, standing), rows)
-    return block
+    drawn = [
+        (_in_full if one in in_full and one.update else _in_brief)(frame, one) for one in standings
+    ]
+    # Blocks keep their usual heights while they can, so that nothing jumps between presses.
+    rows = [
+        max(len(block), IN_FULL if one in in_full else IN_BRIEF)
+        for one, block in zip(standings, drawn, strict=True)
+    ]
+    spaced = sum(rows) + len(rows) <= frame.height
+    while sum(rows) > frame.height:
+        padded = [at for at, block in enumerate(drawn) if rows[at] > len(block)]
+        brief = [at for at, one in enumerate(standings) if one not in in_full and rows[at] > 1]
+        rows[(padded or brief or [rows.index(max(rows))])[-1]] -= 1
+    return [
+        line
+        for block, count in zip(drawn, rows, strict=True)
+        for line in tall(block, count + spaced)
+    ]
 
 
 def _ruled(title: Line, aside: Line, width: int) -> Line:
@@ -64,9 +68,14 @@ def _in_full(frame: Frame, standing: Standing) -> Block:
     truth = standing.learner.aim(place.scenario.process) if place.scenario.has_model else None
     if truth and update.fate == APPLIED and standing.stage == WHOLE:
         true = float((truth.q if standing.learner.by_action else truth.values)[update.entry])
-        aside = [Span(say("main.true_value", value=short(true)), "dim")]
-        lines[-1] = with_aside(lines[-1], aside, frame.width - 2)
-    return block + indented(lines + wrapped(remark(standing), frame.width - 2, "dim"), 2)
+        for wording in ("main.true_value", "main.true_is"):  # the first that fits
+            aside = [Span(say(wording, value=short(true)), "dim")]
+            lines[-1] = with_aside(lines[-1], aside, frame.width - 2)
+    if standing.stage < WHOLE and update.fate == APPLIED:
+        lines += wrapped(givens(standing, worked), frame.width - 2, "accent")
+    elif note := remark(standing):
+        lines += wrapped(note, frame.width - 2, "dim")
+    return block + indented(lines, 2)
 
 
 def equations(frame: Frame, worked: Working, stage: int = WHOLE) -> Block:

@@ -1,0 +1,110 @@
+"""A comparison as a figure for slides. Only this file needs matplotlib."""
+
+from itertools import cycle
+from typing import IO, Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+
+from td_tui.cli.comparison import curves
+from td_tui.explain.text import Voice, in_language, say
+from td_tui.session.experiment import Comparison
+from td_tui.session.sweep import u_curves
+from td_tui.views.theory.many_runs import unit_of
+
+# Okabe and Ito's colours, each with a dash of its own for those who cannot tell them apart.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+_DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
+_LARGEST = 1e150  # past this a curve has diverged, and matplotlib's axes overflow
+
+
+def draw(result: Comparison, logarithmic: bool, file: IO[bytes], kind: str) -> None:
+    settings: Any = {"font.size": 16, "text.parse_math": False, "lines.linewidth": 2.5}
+    settings |= {
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.grid": True,
+        "grid.alpha": 0.25,
+    }
+    # matplotlib's own font has no Chinese, so a figure's labels are in English.
+    language, Voice.language = Voice.language, "en"
+    with matplotlib.rc_context(settings), np.errstate(all="ignore"):
+        figure = Figure(figsize=(13.33, 7.5), layout="constrained")
+        title = in_language(result.entrants[0].scenario.title)
+        runs = say(
+            "cli.compared", count=result.runs, length=result.span.count, unit=unit_of(result)
+        )
+        figure.suptitle(f"{title}: {runs}")
+        if u_curves(result):
+            _u_curves(figure, result)
+        else:
+            _learning_curves(figure, result, logarithmic)
+        figure.savefig(file, format=kind, dpi=144)
+    Voice.language = language
+
+
+def _looks() -> Any:
+    return (
+        {"color": colour, "linestyle": dash}
+        for colour, dash in zip(cycle(_COLOURS), cycle(_DASHES))
+    )
+
+
+def _drawable(values: np.ndarray) -> np.ndarray:
+    return np.where(np.abs(values) < _LARGEST, values, np.nan)
+
+
+def _u_curves(figure: Figure, result: Comparison) -> None:
+    axes, found = figure.subplots(), u_curves(result)
+    lines = [
+        axes.plot(xs, _drawable(ys), marker="o", **look)[0]
+        for (xs, ys), look in zip(found.values(), _looks(), strict=False)
+    ]
+    lowest, first = (
+        np.nanmin([np.inf, *np.concatenate([ys for _, ys in found.values()])]),
+        result.tallies[0].rmse[0],
+    )
+    if lowest < first:
+        axes.set_ylim(lowest - (first - lowest) / 10, first)
+    axes.set_xlabel(next(one.settings[1][0] for one in result.entrants if len(one.settings) == 2))
+    axes.set_ylabel(say("cli.mean_rmse"))
+    figure.legend(lines, list(found), loc="outside right center", frameon=False)
+
+
+def _learning_curves(figure: Figure, result: Comparison, logarithmic: bool) -> None:
+    sides = {"mean_bias_squared": "theory.bias_squared", "mean_variance": "theory.variance"}
+    if result.span.by_episode and any(one.learner.explore for one in result.entrants):
+        sides = {
+            "reward_per_episode": "theory.reward_per_episode",
+            "steps_per_episode": "theory.length",
+        }
+    titles = {"rmse": "cli.rmse_with_spread", **sides}
+    panels = figure.subplot_mosaic([["rmse", side] for side in sides], width_ratios=[3, 2])
+    first, lines = int(logarithmic), []
+    for entrant, tally, look in zip(result.entrants, result.tallies, _looks(), strict=False):
+        found = {
+            name: _drawable(ys[first:])
+            for name, ys in curves(entrant, tally, result.span.by_episode).items()
+        }
+        for name, axes in panels.items():
+            (line,) = axes.plot(result.at[first:], found[name], **look)
+        lines.append(line)
+        low, high = (
+            np.maximum(found["rmse"] - found["rmse_sd"], 0),
+            found["rmse"] + found["rmse_sd"],
+        )
+        panels["rmse"].fill_between(
+            result.at[first:], low, high, color=look["color"], alpha=0.15, lw=0
+        )
+    for name, axes in panels.items():
+        axes.set(xlabel=unit_of(result), ylabel=say(titles[name]))
+        if logarithmic and (axes.dataLim.y1 > 0):
+            axes.loglog()
+            for axis in (axes.xaxis, axes.yaxis):
+                axis.set_major_formatter("{x:g}")
+                axis.set_minor_formatter("")
+    labels = [one.label for one in result.entrants]
+    figure.legend(
+        lines, labels, loc="outside lower center", ncols=min(len(labels), 4), frameon=False
+    )

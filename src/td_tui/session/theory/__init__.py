@@ -1,0 +1,1 @@
+"""The figures behind the theory views. Most are jobs for the lab."""

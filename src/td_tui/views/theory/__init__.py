@@ -1,0 +1,1 @@
+"""Why TD works, and how it compares."""
