@@ -1,1 +1,1 @@
-"""Temporal-difference learning, step by step."""
+"""Temporal-difference learning, step by step. `td_tui.api` is the way in from Python."""

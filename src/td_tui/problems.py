@@ -61,13 +61,18 @@ class Mistakes:
 
 
 @contextmanager
-def located(file: str = "", key: str = "", line: int = 0) -> Iterator[None]:
-    """Give a place to the problems raised inside that have none yet."""
+def located(file: str = "", key: str = "", line: int = 0, within: str = "") -> Iterator[None]:
+    """Give a place to the problems raised inside that have none yet. `within` precedes any key."""
     try:
         yield
     except BadInput as error:
         placed = (
-            replace(one, file=one.file or file, key=one.key or key, line=one.line or line)
+            replace(
+                one,
+                file=one.file or file,
+                key=": ".join(filter(None, (within, one.key or key))),
+                line=one.line or line,
+            )
             for one in error.problems
         )
         raise BadInput(*placed) from None

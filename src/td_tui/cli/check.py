@@ -1,39 +1,52 @@
 """`td-tui check`."""
 
+from pathlib import Path
 from typing import Any
 
-import click
-
 from td_tui.cli import options
+from td_tui.cli.output import echo, echo_json
 from td_tui.explain.complaints import complaints
 from td_tui.explain.text import say
+from td_tui.files import builtin
+from td_tui.files.disk import read_toml
 from td_tui.problems import BadInput
 
+Facts = tuple[str, dict[str, int]]
 
-@click.command("check", help=say("cli.check_help"))
-@click.argument("source", metavar="FILE")
-@options.option("--seed", type=int, metavar="N")
-@options.option("--set", "settings", multiple=True, metavar="KEY=VALUE")
+
+@options.command("check")
+@options.scenario_options("FILE")
 @options.replay_options()
 @options.json_option()
-def command(source: str, as_json: bool, **given: Any) -> None:
+def check(source: str, as_json: bool, **given: Any) -> None:
     try:
         kind, facts = _checked(source, given)
     except BadInput as error:
         if as_json:
-            options.echo_json({"ok": False, "problems": complaints(error)})
+            echo_json({"ok": False, "problems": complaints(error)})
         raise
     if as_json:
-        options.echo_json({"ok": True, "kind": kind, **facts})
+        echo_json({"ok": True, "kind": kind, **facts})
     else:
-        options.echo([say(f"cli.good_{kind}", file=given["replay"] or source, **facts)])
+        echo([say(f"cli.good_{kind}", file=given["replay"] or source, **facts)])
 
 
-def _checked(source: str, given: dict[str, Any]) -> tuple[str, dict[str, int]]:
-    from pathlib import Path
+def _checked(source: str, given: dict[str, Any]) -> Facts:
+    suffix = Path(source).suffix.lower()
+    if suffix == ".json":
+        from td_tui.session.walkthrough import resume
 
-    if Path(source).suffix.lower() in (".csv", ".tsv", ".txt") and not given["replay"]:
+        desk = resume(Path(source))
+        return "walkthrough", {"step": desk.place.moment.step, "bookmarks": len(desk.bookmarks)}
+    if suffix in (".csv", ".tsv", ".txt") and not given["replay"]:
         scenario = options.scenario_from(None, **{**given, "replay": Path(source)})
+    elif source.lower() in builtin.names("lessons") or "pages" in read_toml(
+        builtin.find("scenarios", source)
+    ):
+        from td_tui.files.lessons import load_lesson
+        from td_tui.views.rehearsal import rehearse
+
+        return "lesson", {"pages": rehearse(load_lesson(source))}
     else:
         scenario = options.scenario_from(source, **given)
     facts = {"states": int(scenario.world.valued.sum()), "learners": len(scenario.learners)}

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from td_tui.cli.comparison import curves
-from td_tui.explain.text import Voice, in_language, say
+from td_tui.explain.text import in_language, say, voice
 from td_tui.session.experiment import Comparison
 from td_tui.session.sweep import u_curves
 from td_tui.views.theory.many_runs import unit_of
@@ -28,8 +28,11 @@ def draw(result: Comparison, logarithmic: bool, file: IO[bytes], kind: str) -> N
         "grid.alpha": 0.25,
     }
     # matplotlib's own font has no Chinese, so a figure's labels are in English.
-    language, Voice.language = Voice.language, "en"
-    with matplotlib.rc_context(settings), np.errstate(all="ignore"):
+    with (
+        voice(language="en", ascii=False),
+        matplotlib.rc_context(settings),
+        np.errstate(all="ignore"),
+    ):
         figure = Figure(figsize=(13.33, 7.5), layout="constrained")
         title = in_language(result.entrants[0].scenario.title)
         runs = say(
@@ -41,7 +44,6 @@ def draw(result: Comparison, logarithmic: bool, file: IO[bytes], kind: str) -> N
         else:
             _learning_curves(figure, result, logarithmic)
         figure.savefig(file, format=kind, dpi=144)
-    Voice.language = language
 
 
 def _looks() -> Any:

@@ -1,15 +1,14 @@
 """`td-tui list`."""
 
-import click
-
-from td_tui.cli.options import echo, echo_json, json_option
+from td_tui.cli.options import command, json_option
+from td_tui.cli.output import echo, echo_json
 from td_tui.explain.text import in_language, say
 from td_tui.files import builtin
 
 
-@click.command("list", help=say("cli.list_help"))
+@command("list")
 @json_option()
-def command(as_json: bool) -> None:
+def list_all(as_json: bool) -> None:
     kinds = {kind: builtin.catalogue(kind) for kind in ("scenarios", "lessons")}
     listed = {
         kind: [

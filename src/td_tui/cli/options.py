@@ -1,22 +1,18 @@
-"""What the commands share: options, output, and turning mistakes into exit status 2."""
+"""What the commands share: options, and loading what they name."""
 
-import json
-import math
-import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from td_tui.explain.text import harmless, say
+from td_tui.cli.framework import Command, Count, Word
+from td_tui.cli.output import progress_bar
+from td_tui.explain.text import say
+from td_tui.problems import located
 
 if TYPE_CHECKING:
     from td_tui.files.scenario import Scenario
-    from td_tui.learning.run import Progress
-    from td_tui.session.span import Span
 
 F = TypeVar("F", bound=Callable[..., Any])
 FILE = click.Path(path_type=Path, readable=False)
@@ -36,12 +32,26 @@ def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
     return decorate
 
 
-def scenario_options(required: bool = True) -> Callable[[F], F]:
+def command(name: str) -> Callable[[Callable[..., Any]], click.Command]:
+    """Every command takes --lang and --ascii, which `main` has already acted on."""
+
+    def decorate(function: Callable[..., Any]) -> click.Command:
+        made = click.command(name, Command, help=say(f"cli.{name}_help"))(function)
+        made.params += [
+            click.Option(
+                ["--lang"], type=Word("en", "zh"), expose_value=False, help=say("cli.lang")
+            ),
+            click.Option(["--ascii"], is_flag=True, expose_value=False, help=say("cli.ascii")),
+        ]
+        return made
+
+    return decorate
+
+
+def scenario_options(metavar: str = "SCENARIO") -> Callable[[F], F]:
     return together(
-        click.argument(
-            "source", metavar="SCENARIO" if required else "[SCENARIO]", required=required
-        ),
-        option("--seed", type=int, metavar="N"),
+        click.argument("source", metavar=metavar, required=not metavar.startswith("[")),
+        option("--seed", type=Count(0, 2**63 - 1)),
         option("--set", "settings", multiple=True, metavar="KEY=VALUE"),
     )
 
@@ -49,14 +59,13 @@ def scenario_options(required: bool = True) -> Callable[[F], F]:
 def replay_options() -> Callable[[F], F]:
     return together(
         option("--replay", type=FILE, metavar="FILE"),
-        option("--numbering", type=click.IntRange(0, 1), metavar="0|1"),
+        option("--numbering", type=Count(0, 1), metavar="0|1"),
     )
 
 
-def span_options(least: int) -> Callable[[F], F]:
-    counts = click.IntRange(least, 10**10)
+def span_options() -> Callable[[F], F]:
     return together(
-        option("--episodes", type=counts, metavar="N"), option("--steps", type=counts, metavar="N")
+        option("--episodes", type=Count(0, 10**10)), option("--steps", type=Count(0, 10**10))
     )
 
 
@@ -68,6 +77,15 @@ def force_option() -> Callable[[F], F]:
     return option("--force", is_flag=True)
 
 
+def sign_option() -> Callable[[F], F]:
+    def is_suttons(_: click.Context, __: click.Parameter, whose: str | None) -> bool:
+        from td_tui.files.config import read_config
+
+        return (whose or read_config().sign) == "sutton"
+
+    return option("--sign", "sutton_sign", type=Word("zhao", "sutton"), callback=is_suttons)
+
+
 def scenario_from(
     source: str | None,
     seed: int | None = None,
@@ -77,7 +95,6 @@ def scenario_from(
 ) -> "Scenario":
     from td_tui.files.scenario import load
     from td_tui.files.settings import parse_settings
-    from td_tui.problems import located
 
     with located(file="--set"):
         changes = parse_settings(settings)
@@ -88,54 +105,3 @@ def scenario_from(
     }
     with progress_bar() as progress:
         return load(source, changes, replay, progress)
-
-
-def span_from(episodes: int | None, steps: int | None, needed: str | None) -> "Span | None":
-    """`needed` is the message for when neither is given, if that is a mistake."""
-    from td_tui.session.span import Span
-
-    if episodes is not None and steps is not None:
-        raise click.UsageError(say("cli.not_both"))
-    if episodes is not None:
-        return Span(episodes, True)
-    if steps is None and needed:
-        raise click.UsageError(say(needed))
-    return None if steps is None else Span(steps, False)
-
-
-def echo(lines: Iterable[str], err: bool = False) -> None:
-    stream = sys.stderr if err else sys.stdout
-    stream.writelines(harmless(line).rstrip() + "\n" for line in lines)
-    stream.flush()
-
-
-def echo_json(data: object) -> None:
-    """Strict JSON, in which a number that is not finite is null."""
-    echo([json.dumps(_finite(data), allow_nan=False)])
-
-
-def _finite(data: object) -> object:
-    if isinstance(data, float):
-        return data if math.isfinite(data) else None
-    if isinstance(data, dict):
-        return {key: _finite(value) for key, value in data.items()}
-    return [_finite(value) for value in data] if isinstance(data, list) else data
-
-
-@contextmanager
-def progress_bar() -> Iterator["Progress"]:
-    """On a terminal's standard error, and only once the work has taken half a second."""
-    began = monotonic()
-    bars: list[Any] = []
-
-    def report(fraction: float) -> None:
-        if not bars and monotonic() - began > 0.5 and sys.stderr.isatty():
-            bars.append(click.progressbar(length=200, file=sys.stderr))
-        if bars and (done := int(200 * fraction) - bars[0].pos) > 0:
-            bars[0].update(done)
-
-    try:
-        yield report
-    finally:
-        if bars:
-            bars[0].render_finish()

@@ -1,65 +1,115 @@
 """`td-tui run`."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import click
-
-from td_tui.cli import options
-from td_tui.cli.options import FILE, echo, echo_json, option
+from td_tui import api
+from td_tui.cli import options, tables
+from td_tui.cli.options import FILE, option
+from td_tui.cli.output import echo, echo_json, progress_bar
+from td_tui.explain.numbers import short
+from td_tui.explain.story import method_name, truth_name
 from td_tui.explain.text import say
+from td_tui.explain.transcript import transcript
+from td_tui.session.headless import events
+from td_tui.session.span import span_of
+from td_tui.session.timeline import Timeline
 
-if TYPE_CHECKING:
-    from td_tui.files.scenario import Scenario
-    from td_tui.session.span import Span
 
-
-@click.command("run", help=say("cli.run_help"))
-@options.scenario_options(required=False)
-@options.span_options(least=0)
+@options.command("run")
+@options.scenario_options("[SCENARIO]")
+@options.span_options()
 @options.replay_options()
 @option("--save-episodes", type=FILE, metavar="FILE")
 @options.force_option()
 @option("--explain", is_flag=True)
-@option("--sign", type=click.Choice(["zhao", "sutton"], case_sensitive=False), default="zhao")
+@options.sign_option()
 @options.json_option()
-def command(
+def run(
     episodes: int | None,
     steps: int | None,
     save_episodes: Path | None,
     force: bool,
     explain: bool,
-    sign: str,
+    sutton_sign: bool,
     as_json: bool,
     **given: Any,
 ) -> None:
-    from td_tui.cli.results import run_data, run_report
-    from td_tui.files.disk import writing
-    from td_tui.files.recording import Recording
-    from td_tui.session.headless import run_all
-
     scenario = options.scenario_from(**given)
-    span = options.span_from(
-        episodes, steps, "cli.run_length" if scenario.episodes is None else None
-    )
-    with ExitStack() as stack:
-        recording = None
-        if save_episodes:
-            recording = Recording(scenario, stack.enter_context(writing(save_episodes, force)))
-        runs = run_all(scenario, span, stack.enter_context(options.progress_bar()), recording)
+    with progress_bar() as progress:
+        learned = api.run(
+            scenario,
+            episodes=episodes,
+            steps=steps,
+            save_episodes=save_episodes,
+            overwrite=force,
+            progress=progress,
+        )
     if explain:
-        _explain(scenario, span, sign == "sutton", as_json)
+        echo(
+            transcript(events(Timeline(scenario), span_of(scenario, episodes, steps)), sutton_sign),
+            err=as_json,
+        )
     if as_json:
-        echo_json(run_data(scenario, runs))
+        echo_json({"learners": {name: _data(scenario, one) for name, one in learned.items()}})
     else:
-        echo(run_report(scenario, runs))
+        echo([*[""] * explain, *_report(scenario, learned)])
 
 
-def _explain(scenario: "Scenario", span: "Span | None", sutton_sign: bool, to_stderr: bool) -> None:
-    from td_tui.explain.transcript import transcript
-    from td_tui.session.headless import events
-    from td_tui.session.timeline import Timeline
+def _data(scenario: api.Scenario, one: api.Learned) -> dict[str, object]:
+    data = {
+        "steps": one.steps,
+        "episodes": one.episodes,
+        "rmse": one.rmse,
+        "values": tables.by_state(scenario.world, one.values),
+    }
+    if one.q is None:
+        return {**data, "q": {}}
+    worths = {"greedy_value": one.greedy_value, "optimal_value": one.optimal_value}
+    return {**data, "q": tables.by_action(scenario.world, one.q), **worths}
 
-    echo(transcript(events(Timeline(scenario), span), sutton_sign), to_stderr)
-    echo([""], to_stderr)
+
+def _report(scenario: api.Scenario, learned: Mapping[str, api.Learned]) -> Iterator[str]:
+    heads = ("learner", "method", "against", "alpha", "steps_done", "episodes_done", "rmse")
+    rows, truths = [[say(f"cli.{head}") for head in heads]], {}
+    for learner, one in zip(scenario.learners, learned.values(), strict=True):
+        against, error = (
+            ("", "") if one.rmse is None else (truth_name(learner), tables.number(one.rmse))
+        )
+        alpha = "" if learner.batch else str(learner.alpha)
+        rows.append(
+            [
+                learner.name,
+                method_name(learner),
+                against,
+                alpha,
+                str(one.steps),
+                str(one.episodes),
+                error,
+            ]
+        )
+        if one.truth is not None:
+            truths[against] = learner.name, one.truth
+    columns = {name: one.values for name, one in learned.items()}
+    for name, truth in truths.values():
+        columns[say("cli.true_for", name=name) if len(truths) > 1 else say("cli.true")] = truth
+    yield from (
+        tables.title(scenario),
+        "",
+        *tables.aligned(list(zip(*rows, strict=True)), names=3),
+        "",
+    )
+    yield from tables.state_table(scenario.world, columns)
+    for name, one in learned.items():
+        if one.q is not None:
+            yield from (
+                "",
+                f"{name}: {say('cli.action_values')}",
+                *tables.action_table(scenario.world, one.q),
+            )
+        if one.optimal_value is not None:
+            key = "cli.greedy_lost" if one.greedy_value is None else "cli.greedy_worth"
+            yield say(
+                key, name=name, worth=short(one.greedy_value or 0), best=short(one.optimal_value)
+            )

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from td_tui.explain.numbers import given
 from td_tui.explain.story import policy_name
-from td_tui.explain.text import in_language, say
+from td_tui.explain.text import Voice, in_language, say, spelt
 from td_tui.files.scenario import Scenario
 from td_tui.model.world import Floats, World
 
@@ -25,6 +25,7 @@ def aligned(columns: Sequence[Sequence[str]], names: int = 1) -> Iterator[str]:
     """The first `names` columns to the left, and the numbers to the right."""
     padded = []
     for index, column in enumerate(columns):
+        column = [*map(spelt, column)] if Voice.ascii else column
         pad = str.ljust if index < names else str.rjust
         if "".join(column).isascii():
             width = max(map(len, column))
@@ -51,8 +52,9 @@ def by_state(world: World, values: Floats) -> dict[str, float]:
     )
 
 
-def by_choice(world: World, q: Floats) -> dict[str, dict[str, float]]:
+def by_action(world: World, q: Floats) -> dict[str, dict[str, float]]:
     table: dict[str, dict[str, float]] = {}
+    q = q[world.owner, world.action]
     for state, action, value in zip(
         world.owner.tolist(), world.action.tolist(), q.tolist(), strict=True
     ):
@@ -69,6 +71,7 @@ def state_table(world: World, columns: Mapping[str, Floats]) -> Iterator[str]:
 
 
 def action_table(world: World, q: Floats) -> Iterator[str]:
+    q = q[world.owner, world.action]
     if len(world.action_names) > 8:  # a column each would be mostly empty
         states = [say("main.state"), *(world.names[state] for state in world.owner)]
         actions = [say("cli.action"), *(world.action_names[action] for action in world.action)]

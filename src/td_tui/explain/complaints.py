@@ -7,7 +7,10 @@ from td_tui.problems import BadInput, Problem
 def complaint(problem: Problem, with_file: bool = True) -> str:
     line = say("problem.line", line=problem.line) if problem.line else ""
     place = filter(None, (problem.file if with_file else "", problem.key, line))
-    text = ": ".join((*place, say(f"problem.{problem.cause}", **problem.facts)))
+    facts = dict(problem.facts)
+    if "slip" in facts:
+        facts["slip"] = say(f"problem.slip_{facts['slip']}")
+    text = ": ".join((*place, say(f"problem.{problem.cause}", **facts)))
     return f"{text} {say('problem.near', near=problem.near)}" if problem.near else text
 
 

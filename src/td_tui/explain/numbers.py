@@ -46,7 +46,7 @@ def within(value: float, width: int, most_decimals: int = 2) -> str:
     for digits in (3, 2, 1):
         if len(text := _scientific(value, digits)) <= width:
             return text
-    return "−big"[-width:] if value < 0 else "big"
+    return "#" * min(width, 3)  # as a spreadsheet does
 
 
 def bracketed(text: str) -> str:

@@ -3,10 +3,13 @@
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from td_tui.explain.symbols import in_plain_cells, spelt_out
 
 LOCALES = Path(__file__).with_name("locales")
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -16,7 +19,8 @@ class Voice:
     """How text is worded in this process."""
 
     language = "en"
-    ascii = False
+    ascii = False  # whether to keep to symbols that every terminal draws one cell wide
+    can_be_chinese = True  # whether the output's encoding has the characters
 
 
 def language_of_locale() -> str:
@@ -35,7 +39,7 @@ def say(key: str, /, **facts: object) -> str:
     message = catalogue(Voice.language, section)[name]
     if isinstance(message, list):
         message = message[facts["count"] != 1]
-    return str(message.format(**facts))
+    return spelt(message.format(**facts))
 
 
 def in_language(texts: Mapping[str, str]) -> str:
@@ -43,6 +47,27 @@ def in_language(texts: Mapping[str, str]) -> str:
     return texts.get(Voice.language) or next(iter(texts.values()), "")
 
 
+def spelt(text: str) -> str:
+    """With symbols as words, where they cannot be drawn. Widths are to be taken after this."""
+    return spelt_out(text) if Voice.ascii else text
+
+
 def harmless(text: str) -> str:
-    """Without the characters that a terminal would obey rather than show."""
-    return text if text.isprintable() else _CONTROLS.sub("", text)
+    """Without what a terminal would obey rather than show, or could not show."""
+    text = text if text.isprintable() else _CONTROLS.sub("", text)
+    if not Voice.ascii:
+        return text
+    return in_plain_cells(text, keep_wide=Voice.language == "zh")
+
+
+@contextmanager
+def voice(**changes: object) -> Iterator[None]:
+    """Word things differently for a while."""
+    before = {name: getattr(Voice, name) for name in changes}
+    for name, value in changes.items():
+        setattr(Voice, name, value)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            setattr(Voice, name, value)

@@ -5,19 +5,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from rich.cells import cell_len
 
 from td_tui.explain.story import heading, remark, status
-from td_tui.explain.text import say
+from td_tui.explain.text import say, spelt
 from td_tui.explain.working import Equation, working
 from td_tui.session.place import Standing
 
 
 def padded(text: str, width: int) -> str:
-    return text + " " * (width - cell_len(text))
+    return spelt(text) + " " * (width - cell_len(spelt(text)))
 
 
 def columns(equations: Sequence[Equation]) -> list[Equation]:
     """The same equations, padded so that their signs stand one above another."""
     left, symbols, numbers = (
-        max((cell_len(getattr(one, part)) for one in equations), default=0)
+        max((cell_len(spelt(getattr(one, part))) for one in equations), default=0)
         for part in ("left", "symbols", "numbers")
     )
     return [
@@ -31,7 +31,7 @@ def columns(equations: Sequence[Equation]) -> list[Equation]:
 
 
 def written_out(one: Equation) -> str:
-    return f"{one.left} {one.sign} {one.symbols} = {one.numbers} {one.equals} {one.result}"
+    return f"{one.left} {one.signed} {one.symbols} = {one.numbers} {one.equals} {one.result}"
 
 
 def transcript(events: Iterable[Standing], sutton_sign: bool = False) -> Iterator[str]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from td_tui.explain.arithmetic import Digits, digits
 from td_tui.explain.numbers import bracketed, given, raised
-from td_tui.explain.text import say
+from td_tui.explain.text import Voice, say
 from td_tui.files.scenario import Scenario
 from td_tui.learning.learner import Learner
 from td_tui.learning.records import APPLIED, BATCH, ENDED, MAX, MEAN, SAMPLED, Move, Update
@@ -22,6 +22,13 @@ class Equation(NamedTuple):
     numbers: str
     result: str
     adds_up: bool
+
+    @property
+    def signed(self) -> str:
+        """Alone, the plain form of ← would read as "less than"."""
+        if Voice.ascii:
+            return "<-" if self.sign == "←" else " ="
+        return self.sign
 
     @property
     def equals(self) -> str:

@@ -37,9 +37,12 @@ def catalogue(kind: str) -> list[Listed]:
 
 
 def find(kind: str, source: str) -> Path:
+    """A built-in, by its name or a lesson's number; or else a file."""
     known = names(kind)
-    if source.lower() in known:
-        return folder(kind) / f"{source.lower()}.toml"
+    spellings = {name.partition("-")[0].lstrip("0"): name for name in known if name[0].isdigit()}
+    spellings |= {name: name for name in known}
+    if name := spellings.get(source.lower()):
+        return folder(kind) / f"{name}.toml"
     if os.path.exists(source):  # noqa: PTH110 (it never raises)
         return Path(source)
     with located(file=source):

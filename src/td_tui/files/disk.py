@@ -16,15 +16,15 @@ MOST_BYTES = 50_000_000
 Document = dict[str, Any]
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most: int = MOST_BYTES) -> str:
     with located(file=str(path)):
         try:
             with path.open("rb") as file:
-                data = file.read(MOST_BYTES + 1)
+                data = file.read(most + 1)
         except OSError as error:
             raise bad("unreadable", reason=error.strerror) from None
-        if len(data) > MOST_BYTES:
-            raise bad("file_too_large", most=MOST_BYTES // 1_000_000)
+        if len(data) > most:
+            raise bad("file_too_large", most=most // 1_000_000)
         try:
             text = data.decode("utf-8-sig")
         except UnicodeDecodeError as error:
@@ -56,25 +56,25 @@ def writing(path: Path, overwrite: bool = False) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only once it is whole."""
     if not overwrite:
         refuse_overwrite(path)
-    with located(file=str(path)):
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device has no old content
+            with path.open("wb") as stream:
+                yield stream
+            return
+        final = path.resolve()
+        draft = final.with_name(f".{uuid4().hex}.part")
         try:
-            if path.exists() and not path.is_file():  # a pipe or a device has no old content
-                with path.open("wb") as stream:
-                    yield stream
-                return
-            final = path.resolve()
-            draft = final.with_name(f".{uuid4().hex}.part")
-            try:
-                with draft.open("xb") as file:
-                    if final.exists():
-                        draft.chmod(final.stat().st_mode)
-                    yield file
-                    file.flush()
-                    os.fsync(file.fileno())
-                draft.replace(final)
-            finally:
-                draft.unlink(missing_ok=True)
-        except OSError as error:
+            with draft.open("xb") as file:
+                if final.exists():
+                    draft.chmod(final.stat().st_mode)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(final)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        with located(file=str(path)):
             raise bad("unwritable", reason=error.strerror) from None
 
 

@@ -12,7 +12,7 @@ from td_tui.learning.records import CUT, ENDED, SAMPLED, Records
 
 
 class Recording:
-    def __init__(self, scenario: Scenario, file: IO[bytes]) -> None:
+    def __init__(self, scenario: Scenario, file: IO[bytes], shared: bool = False) -> None:
         world = scenario.world
         self.file = file
         self.states = np.array([as_cell(name) for name in world.names], dtype=object)
@@ -22,7 +22,7 @@ class Recording:
         self.heads += ["terminated", "truncated"]
         if any(learner.reads == SAMPLED for learner in scenario.learners):
             self.heads.append("next_action")
-        if not scenario.shares_experience:
+        if not (shared or scenario.shares_experience):
             self.heads.append("learner")
         file.write((",".join(self.heads) + "\n").encode())
 

@@ -89,11 +89,18 @@ def load(
     if source is None and replay is not None:
         return for_episodes(read_text(replay), str(replay), settings or {}, progress)
     source = source or DEFAULT
-    document = read_toml(builtin.find("scenarios", source))
+    return prepared(
+        read_toml(builtin.find("scenarios", source)), source, settings or {}, replay, progress
+    )
+
+
+def prepared(
+    document: Document, source: str, settings: Settings, replay: Path | None, progress: Progress
+) -> Scenario:
     if replay is not None:
         document["episodes"] = read_text(replay)
     with located(file="--set"):
-        document = with_settings(document, settings or {})
+        document = with_settings(document, settings)
     with located(file=source):
         return build(document, source, episodes_file=str(replay or ""), progress=progress)
 

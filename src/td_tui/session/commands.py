@@ -13,6 +13,7 @@ from td_tui.problems import bad, nearest
 from td_tui.session import dials, moving
 from td_tui.session.history import history_job, position_of
 from td_tui.session.place import WHOLE, Place, Position
+from td_tui.session.slips import check_answer
 from td_tui.session.span import Span
 
 Command = Callable[[Place, str, Progress], Place]
@@ -192,6 +193,19 @@ def _sign(place: Place, whose: str, _: Progress) -> Place:
     return replace(place, sutton_sign=_switched(place.sutton_sign, whose, ("zhao", "sutton")))
 
 
+def _quiz(place: Place, switch: str, _: Progress) -> Place:
+    return replace(place, quiz=_switched(place.quiz, switch), reveal=False, stage=WHOLE)
+
+
+def _answer(place: Place, typed: str, _: Progress) -> Place:
+    """Open the next line of the update, if this is its number. No answer gives up."""
+    if place.stage == WHOLE:
+        raise bad("nothing_to_answer")
+    if typed:
+        check_answer(place, typed)
+    return replace(place, stage=place.stage + 1)
+
+
 def _reveal(place: Place, switch: str, _: Progress) -> Place:
     return replace(place, reveal=_switched(place.reveal, switch), quiz=False, stage=WHOLE)
 
@@ -219,4 +233,6 @@ COMMANDS: dict[str, Command] = {
     "focus": _focus,
     "sign": _sign,
     "reveal": _reveal,
+    "quiz": _quiz,
+    "answer": _answer,
 }

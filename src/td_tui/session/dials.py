@@ -5,10 +5,8 @@ from typing import Any
 
 from td_tui.learning.run import Progress
 from td_tui.problems import bad
-from td_tui.session.place import Place
-from td_tui.session.theory.robbins import MOST_SAMPLES
+from td_tui.session.place import EPISODES, MOST_COUNTED, STEPS, Place
 from td_tui.session.theory.subjects import td_of
-from td_tui.session.theory.sweeps import MOST_SWEEPS
 from td_tui.session.theory.targets import guesses
 
 # A key opens the first page of its topic, and then turns the pages.
@@ -21,10 +19,10 @@ TOPICS = {
     "family": ("n-step", "lambda"),
     "control": ("control",),
 }
-# The views that count for themselves: the dial, and its limit.
-COUNTERS = {"bellman": ("sweeps", MOST_SWEEPS), "robbins": ("samples", MOST_SAMPLES)}
-_TENFOLD = {"race": "race_steps", "drift": "drift_steps", "mse": "episodes", "spread": "episodes"}
-_LIMITS = {"race_steps": (10**3, 10**7), "drift_steps": (10**3, 10**7), "episodes": (10, 10**4)}
+# The views that count for themselves, and what they count.
+COUNTERS = {"bellman": "sweeps", "robbins": "samples"}
+_TENFOLD = {"race": "steps", "drift": "steps", "mse": "episodes", "spread": "episodes"}
+_LIMITS = {"steps": STEPS, "episodes": EPISODES}
 
 
 def turned(place: Place, **dials: Any) -> Place:
@@ -32,15 +30,15 @@ def turned(place: Place, **dials: Any) -> Place:
 
 
 def count_of(place: Place) -> int:
-    return int(getattr(place.theory, COUNTERS[place.view][0]))
+    return int(getattr(place.theory, COUNTERS[place.view]))
 
 
 def count_to(place: Place, count: int) -> Place:
-    dial, most = COUNTERS[place.view]
+    dial = COUNTERS[place.view]
     if count < 0:
         raise bad("at_start")
-    if count > most:
-        raise bad("count_range", least=0, most=most, key=dial)
+    if count > MOST_COUNTED:
+        raise bad("count_range", least=0, most=MOST_COUNTED, key=dial)
     return turned(place, **{dial: count})
 
 

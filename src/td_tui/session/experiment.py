@@ -108,6 +108,13 @@ class Comparison:
     def runs(self) -> int:
         return self.tallies[0].runs
 
+    @property
+    def labels(self) -> list[str]:
+        return [one.label for one in self.entrants]
+
+    def __getitem__(self, label: str) -> Tally:
+        return dict(zip(self.labels, self.tallies, strict=True))[label]
+
 
 def entrants_of(scenario: Scenario) -> tuple[Entrant, ...]:
     return tuple(Entrant(learner.name, scenario, learner) for learner in scenario.learners)

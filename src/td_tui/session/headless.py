@@ -1,14 +1,18 @@
 """Whole runs with no screen."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from td_tui.files.recording import Recording
 from td_tui.files.scenario import Scenario
-from td_tui.learning.records import NEVER
+from td_tui.learning.records import APPLIED, NEVER, Update
 from td_tui.learning.run import Progress, Run, quietly
-from td_tui.session.place import WHOLE, Standing
+from td_tui.problems import bad
+from td_tui.session.place import WHOLE, Place, Position, Standing
 from td_tui.session.span import Span
 from td_tui.session.timeline import Timeline
+
+MOST_EXPORTED = 100_000  # steps
 
 
 def run_all(
@@ -19,7 +23,7 @@ def run_all(
 ) -> list[Run]:
     """Each learner's finished run. With no span, to the end of the scenario's episodes."""
     steps, episodes = span.limits if span else (NEVER, NEVER)
-    work = sum(span.steps(scenario, learner) for learner in scenario.learners) if span else 0
+    work = _work(scenario, span)
     runs = [scenario.new_run(learner).start() for learner in scenario.learners]
     for index, run in enumerate(runs):
 
@@ -39,10 +43,16 @@ def run_all(
     return runs
 
 
+def _work(scenario: Scenario, span: Span | None) -> float:
+    """About how many steps it all takes. Refuses what would never finish."""
+    return sum(span.steps(scenario, learner) for learner in scenario.learners) if span else 0
+
+
 def events(timeline: Timeline, span: Span | None) -> Iterator[Standing]:
     """Every learner at every event of a run, in the order of the app's key presses."""
     steps, episodes = span.limits if span else (NEVER, NEVER)
     moment = timeline.start
+    _work(timeline.scenario, span)
     while moment.step < min(steps, timeline.last_step):
         going = [at for at, run in enumerate(moment.runs) if run.agent.episodes < episodes]
         if not going:
@@ -53,3 +63,55 @@ def events(timeline: Timeline, span: Span | None) -> Iterator[Standing]:
                 standing = Standing(timeline.scenario, moment, index, shown, WHOLE)
                 if standing.move and (standing.update or not shown):
                     yield standing
+
+
+def events_so_far(place: Place, progress: Progress) -> Iterator[Standing]:
+    """Up to the event on the screen, and with it if its update is fully open."""
+    step = place.moment.step
+    if step > MOST_EXPORTED:
+        raise bad("too_much_to_export", most=MOST_EXPORTED)
+    last = Position(step, place.shown - (place.stage < WHOLE))
+    for standing in events(Timeline(place.scenario, place.timeline.steering), Span(step, False)):
+        if Position(standing.moment.step, standing.shown) <= last:
+            progress(standing.moment.step / step)
+            yield standing
+
+
+class WorkedUpdate(NamedTuple):
+    """new = old − alpha·trace·error, where error = old − target."""
+
+    learner: str
+    episode: int
+    step: int
+    state: str
+    action: str | None
+    reward: float
+    ahead: float
+    target: float
+    old: float
+    error: float
+    alpha: float
+    trace: float
+    new: float
+    skipped: bool
+
+
+def worked_records(standing: Standing) -> Iterator[WorkedUpdate]:
+    world, learner, move = standing.scenario.world, standing.learner, standing.move
+    assert move is not None
+    for one in map(Update._make, standing.updates.tolist()):
+        state = world.names[learner.state_of(world, one.entry)]
+        action = world.action_name(one.entry) if learner.by_action else None
+        terms = (
+            one.reward,
+            one.ahead,
+            one.target,
+            one.old,
+            one.error,
+            one.alpha,
+            one.trace,
+            one.new,
+        )
+        yield WorkedUpdate(
+            learner.name, move.episode, one.step, state, action, *terms, one.fate != APPLIED
+        )

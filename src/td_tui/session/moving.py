@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from td_tui.files.scenario import Scenario
 from td_tui.files.settings import Settings
 from td_tui.learning.records import APPLIED, NEVER
 from td_tui.learning.run import Progress
@@ -32,8 +33,8 @@ def _opens(place: Place) -> bool:
     return (place.reveal or place.quiz) and update is not None and update.fate == APPLIED
 
 
-def _arrive(place: Place) -> Place:
-    return replace(place, stage=SAMPLE) if _opens(place) else place
+def opened_to(place: Place, stage: int = SAMPLE) -> Place:
+    return replace(place, stage=stage) if _opens(place) else place
 
 
 def next_event(place: Place, progress: Progress) -> Place:
@@ -41,10 +42,10 @@ def next_event(place: Place, progress: Progress) -> Place:
     if place.stage < WHOLE:
         return replace(place, stage=place.stage + 1)
     if shown < place.moment.presses:
-        return _arrive(go(place, Position(step, shown + 1), progress))
+        return opened_to(go(place, Position(step, shown + 1), progress))
     if step == place.timeline.last_step:
         raise bad("end_of_file")
-    return _arrive(go(place, Position(step + 1), progress))
+    return opened_to(go(place, Position(step + 1), progress))
 
 
 def previous_event(place: Place, progress: Progress) -> Place:
@@ -91,7 +92,7 @@ def steer(place: Place, action: str, progress: Progress) -> Place:
     choice = world.find_choice(place.lead.run.agent.state, action)
     step = place.moment.step + 1
     timeline = place.timeline.steered(step, world.action_name(choice))
-    return _arrive(go(place, Position(step), progress, timeline))
+    return opened_to(go(place, Position(step), progress, timeline))
 
 
 def restart(place: Place, progress: Progress) -> Place:
@@ -101,7 +102,10 @@ def restart(place: Place, progress: Progress) -> Place:
 
 def what_if(place: Place, settings: Settings, progress: Progress) -> Place:
     """The same point of the run, had the settings been these all along."""
-    scenario = place.scenario.changed(settings)
+    return replayed(place, place.scenario.changed(settings), progress)
+
+
+def replayed(place: Place, scenario: Scenario, progress: Progress) -> Place:
     step, shown = place.position
     all_shown = 0 < shown == place.moment.presses
     timeline = Timeline(scenario, place.timeline.steering if scenario.episodes is None else None)
@@ -110,4 +114,4 @@ def what_if(place: Place, settings: Settings, progress: Progress) -> Place:
         selected = None
     place = replace(place, selected=selected, focus=min(place.focus, len(scenario.learners) - 1))
     moved = go(place, Position(step, NEVER if all_shown else shown), progress, timeline)
-    return replace(moved, stage=place.stage) if _opens(moved) else moved
+    return opened_to(moved, place.stage)

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from pydantic import Field
 
 from td_tui.files.scenario import Scenario
 from td_tui.learning.learner import Learner
@@ -16,6 +17,9 @@ from td_tui.session.timeline import Moment, Timeline
 # How far an update has been opened.
 SAMPLE, TARGET, ERROR, WHOLE = range(4)
 
+MOST_COUNTED = 100_000  # sweeps or samples
+STEPS, EPISODES = (10**3, 10**7), (10, 10**4)  # the shortest and longest experiments
+
 
 class Position(NamedTuple):
     step: int
@@ -26,14 +30,13 @@ class Position(NamedTuple):
 class Theory:
     """The dials of the theory views."""
 
-    sweeps: int = 0
-    samples: int = 0
+    sweeps: Annotated[int, Field(ge=0, le=MOST_COUNTED)] = 0
+    samples: Annotated[int, Field(ge=0, le=MOST_COUNTED)] = 0
     follows: bool = False
     bootstraps: bool = False
     guess: float | None = None  # None: the TD learner's own initial values
-    race_steps: int = 100_000
-    drift_steps: int = 100_000
-    episodes: int = 100
+    steps: Annotated[int, Field(ge=STEPS[0], le=STEPS[1])] = 100_000
+    episodes: Annotated[int, Field(ge=EPISODES[0], le=EPISODES[1])] = 100
     scroll: int = 0
 
 

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from dataclasses import dataclass
+from numbers import Integral
 
 from td_tui.files.scenario import Scenario
 from td_tui.learning.learner import Learner
@@ -47,6 +48,25 @@ class Span:
         if steps > MOST_STEPS:
             raise bad("too_much_work", steps=f"{steps:.2g}", most=MOST_STEPS)
         return steps
+
+
+def span_of(
+    scenario: Scenario, episodes: int | None, steps: int | None, least: int = 0
+) -> Span | None:
+    """None, to replay recorded episodes to their end."""
+    given = {
+        name: count
+        for name, count in (("episodes", episodes), ("steps", steps))
+        if count is not None
+    }
+    if not given and scenario.episodes is not None:
+        return None
+    if len(given) != 1:
+        raise bad("one_length")
+    ((name, count),) = given.items()
+    if not isinstance(count, Integral) or not least <= count <= MOST_STEPS:
+        raise bad("count_range", name, least=least, most=MOST_STEPS)
+    return Span(int(count), name == "episodes")
 
 
 def has_episodes(scenario: Scenario) -> bool:

@@ -1,5 +1,6 @@
-"""A widget that shows lines of styled text, and repaints only the spans that changed."""
+"""A widget that shows full-width lines of styled text, and repaints only the spans that changed."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,10 +12,12 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from td_tui.explain.text import harmless
+from td_tui.explain.text import Voice, harmless
 from td_tui.model.world import NONE
-from td_tui.tui.palette import style_of
+from td_tui.tui.palette import depth_of, style_of
 from td_tui.views.lines import Block, Line, Span, fit
+
+BYTES_A_SPAN = 45  # for moving the cursor and setting two colours
 
 
 class Canvas(Widget):
@@ -33,22 +36,25 @@ class Canvas(Widget):
         self._strips: dict[int, Strip] = {}
         self._look: tuple[object, ...] = ()
 
-    def show(self, lines: Block) -> None:
-        before, self.lines = self.lines, lines
-        look = (self.app.theme, self.size, len(lines))
+    def show(self, lines: Block, allowance: float = math.inf) -> bool:
+        """Paint about `allowance` bytes of what differs. Says whether that was all of it."""
+        look = (self.app.theme, Voice.language, self.size, len(lines))
         if look != self._look:
-            self._look = look
+            self._look, self.lines = look, list(lines)
             self._strips.clear()
             self.refresh()
-            return
+            return True
         regions: list[Region] = []
-        for y, (old, new) in enumerate(zip(before, lines, strict=True)):
-            if old != new:
-                self._strips.pop(y, None)
-                changed = _changes(fit(old, self.size.width), fit(new, self.size.width))
+        for y in (len(lines) - 1, *range(len(lines) - 1)):  # the key line first
+            if self.lines[y] != lines[y] and allowance > 0:
+                changed = list(_changes(self.lines[y], lines[y]))
                 regions += (Region(x, y, width, 1) for x, width in changed)
+                allowance -= sum(BYTES_A_SPAN + 2 * width for _, width in changed)
+                self.lines[y] = lines[y]
+                self._strips.pop(y, None)
         if regions:
             self.refresh(*regions)
+        return allowance > 0 or self.lines == lines
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """The lines are final as they stand, so Textual's borders and filters are passed by."""
@@ -57,8 +63,10 @@ class Canvas(Widget):
     def render_line(self, y: int) -> Strip:
         if y not in self._strips:
             line = fit(self.lines[y] if y < len(self.lines) else [], self.size.width)
-            theme = self.app.theme
-            segments = [Segment(harmless(text), style_of(style, theme)) for text, style, _ in line]
+            theme, depth = self.app.theme, depth_of(self.app)
+            segments = [
+                Segment(harmless(text), style_of(style, theme, depth)) for text, style, _ in line
+            ]
             self._strips[y] = Strip(segments, self.size.width)
         return self._strips[y]
 

@@ -1,8 +1,8 @@
 """Dialogs, made of Textual's stock widgets."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar, NamedTuple, TypeVar
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import ClassVar, NamedTuple
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -12,15 +12,14 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input, Label, OptionList, Static
 
-from td_tui.explain.text import harmless, say
-from td_tui.tui.palette import style_of
+from td_tui.explain.text import harmless, say, spelt
+from td_tui.tui.palette import depth_of, style_of
 from td_tui.views.lines import Block, text_of, wrapped
 
-T = TypeVar("T")
 WIDTH = 74  # inside the widest dialog's border
 
 
-class Dialog(ModalScreen[T]):
+class Dialog(ModalScreen[None]):
     DEFAULT_CSS = """
     Dialog { align: center middle; background: transparent; }
     Dialog > Vertical {
@@ -36,16 +35,34 @@ class Dialog(ModalScreen[T]):
     Dialog Horizontal Label { width: 42; }
     Dialog Input { width: 1fr; background: $panel; }
     Dialog .error { color: $error; }
+    Dialog .option-list--option-highlighted, Dialog .input--cursor, Dialog .input--selection {
+        color: $primary; background: $background; text-style: reverse;
+    }
+    Dialog OptionList:focus > .option-list--option-highlighted {
+        color: $primary; background: $background; text-style: reverse;
+    }
     """
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,ctrl+g,q", "dismiss")]
 
     def __init__(self, title: str, keys: str) -> None:
         super().__init__()
-        self._titles = title, say(keys)
+        self.heading, self._keys = title, say(keys)
+
+    async def submit(self) -> None:
+        """Called for Enter, in step with the keys around it, however fast they came."""
+        self.dismiss()
+
+    async def caught_up(self) -> None:
+        if self.focused:
+            typed_in = asyncio.Event()
+            self.focused.call_later(typed_in.set)
+            await typed_in.wait()
 
     def box(self) -> Vertical:
         box = Vertical()
-        box.border_title, box.border_subtitle = (Content(harmless(one)) for one in self._titles)
+        box.border_title, box.border_subtitle = (
+            Content(harmless(spelt(one))) for one in (self.heading, self._keys)
+        )
         return box
 
     def prose(self, text: str, classes: str = "") -> Static:
@@ -61,7 +78,7 @@ class Field(NamedTuple):
     value: str = ""
 
 
-class Form(Dialog[None]):
+class Form(Dialog):
     """Hands what was typed, by key, to `submitted`."""
 
     AUTO_FOCUS = "Input"
@@ -96,45 +113,72 @@ class Form(Dialog[None]):
                 for field in self.fields:
                     with Horizontal():
                         if field.label:
-                            yield Label(Content(field.label))
+                            yield Label(Content(harmless(field.label)))
                         yield self.inputs[field.key]
 
     async def submit(self) -> None:
-        """Called for Enter, in step with the keys around it, however fast they came."""
-        if self.focused:
-            typed_in = asyncio.Event()
-            self.focused.call_later(typed_in.set)
-            await typed_in.wait()
+        await self.caught_up()
         self.dismiss()
         self.submitted({key: one.value for key, one in self.inputs.items()})
 
 
-class Picker(Dialog[int]):
-    """Gives back the number of the chosen entry."""
+class Question(Form):
+    """One line at the foot of the screen, which leaves the numbers in sight."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("space", "choose")]
-
-    def __init__(self, title: str, entries: Sequence[Block], current: int = 0) -> None:
-        super().__init__(title, "dialog.picker_keys")
-        self.entries, self.current = entries, current
+    DEFAULT_CSS = """
+    Question { align: left bottom; }
+    Question > Vertical { width: 100%; border: none; background: $panel; }
+    Question Horizontal Label { width: auto; text-style: bold; }
+    Question Horizontal .how { text-style: none; }
+    """
 
     def compose(self) -> ComposeResult:
-        options = OptionList(*(_plain(entry) for entry in self.entries), classes="scrolls")
-        options.highlighted = self.current
+        (field,) = self.fields
+        with Vertical():
+            if self.error:
+                yield self.prose(self.error, "error")
+            with Horizontal():
+                yield Label(Content(harmless(field.label)))
+                yield self.inputs[field.key]
+                yield Label(Content(self.how), classes="how")
+
+
+class Picker(Dialog):
+    """Hands the number of the chosen entry to `chosen`."""
+
+    def __init__(
+        self,
+        title: str,
+        entries: Sequence[Block],
+        current: int,
+        chosen: Callable[[int], Awaitable[None]],
+    ) -> None:
+        super().__init__(title, "dialog.picker_keys")
+        self.options = OptionList(*(_plain(entry) for entry in entries), classes="scrolls")
+        self.current, self.chosen = current, chosen
+
+    def compose(self) -> ComposeResult:
+        self.options.highlighted = self.current
         with self.box():
-            yield options
+            yield self.options
 
-    def action_choose(self) -> None:
-        self.query_one(OptionList).action_select()
+    def move(self, by: int) -> None:
+        self.options.highlighted = (
+            (self.options.highlighted or 0) + by
+        ) % self.options.option_count
 
-    def on_option_list_option_selected(self, chosen: OptionList.OptionSelected) -> None:
-        self.dismiss(chosen.option_index)
+    async def submit(self) -> None:
+        self.dismiss()
+        await self.chosen(self.options.highlighted or 0)
+
+    def on_option_list_option_selected(self) -> None:
+        self.app.call_next(self.submit)
 
 
-class Page(Dialog[None]):
+class Page(Dialog):
     AUTO_FOCUS = "VerticalScroll"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("question_mark,enter", "dismiss"),
+        Binding("question_mark", "dismiss"),
         Binding("space", "turn"),
     ]
 
@@ -145,7 +189,12 @@ class Page(Dialog[None]):
     def compose(self) -> ComposeResult:
         theme = self.app.theme
         lines = (
-            Text.assemble(*((harmless(span.text), style_of(span.style, theme)) for span in line))
+            Text.assemble(
+                *(
+                    (harmless(spelt(span.text)), style_of(span.style, theme, depth_of(self.app)))
+                    for span in line
+                )
+            )
             for line in self.lines(min(WIDTH, self.app.size.width - 4) - 1)
         )
         with self.box(), VerticalScroll(classes="scrolls"):
@@ -158,6 +207,8 @@ class Page(Dialog[None]):
 def _plain(block: Block) -> Content:
     """Weight alone, so that the highlight's own colours can be read."""
     return Content("\n").join(
-        Content.assemble(*((harmless(text), "bold" * ("bold" in style)) for text, style, _ in line))
+        Content.assemble(
+            *((harmless(spelt(text)), "bold" * ("bold" in style)) for text, style, _ in line)
+        )
         for line in block
     )

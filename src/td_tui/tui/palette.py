@@ -1,11 +1,17 @@
 """What each style word looks like, in the dark and the light theme."""
 
 from functools import cache
+from typing import Any
 
+from rich.segment import Segment
 from rich.style import Style
+from textual.app import App
 from textual.color import Color
+from textual.filter import LineFilter
 from textual.theme import Theme
 
+from td_tui.explain.text import harmless
+from td_tui.tui import indexed
 from td_tui.views.heat import SHADES
 
 # Blue against orange stays apart for every common kind of colour blindness.
@@ -30,6 +36,7 @@ _COLOURS = {  # dark, light
 }
 _GROUNDS = {
     "bar": ("#252a36", "#e4e7ee"),
+    "voice": ("#1b2433", "#e8f0fb"),
     "spotlight": ("#3a3a22", "#fff1b8"),
     "floor0": ("#232733", "#e9ebf0"),
     "floor1": ("#2b303e", "#dde0e8"),
@@ -67,11 +74,11 @@ def textual_theme(name: str) -> Theme:
 
 
 @cache
-def style_of(words: str, theme: str) -> Style:
+def colours_of(words: str, theme: str) -> tuple[str, str]:
+    """The ink and the paper, in full colour."""
     light = theme == "light"
     ink, paper = _COLOURS["ink"][light], _COLOURS["paper"][light]
-    said = words.split()
-    for word in said:
+    for word in words.split():
         if word in _COLOURS:
             ink = _COLOURS[word][light]
         elif word in _GROUNDS:
@@ -86,9 +93,47 @@ def style_of(words: str, theme: str) -> Style:
             ink = _blend(ink, paper, 0.36)
         elif word == "void":
             ink = _COLOURS["rule"][light]
-    bold = "bold" in said or any(word in _TAGS for word in said)
-    return Style(color=ink, bgcolor=paper, bold=bold or None, underline="underline" in said or None)
+    return ink, paper
 
 
 def _blend(first: str, second: str, part: float) -> str:
     return Color.parse(first).blend(Color.parse(second), part).hex6
+
+
+@cache
+def style_of(words: str, theme: str, depth: str | None = "truecolor") -> Style:
+    """`depth` is Rich's name for the terminal's colours, or None for none at all."""
+    said = words.split()
+    is_tag = any(word in _TAGS for word in said)
+    weight = Style(bold="bold" in said or is_tag or None, underline="underline" in said or None)
+    if depth is None:
+        is_marked = is_tag or "spotlight" in said
+        return weight + Style(
+            reverse=is_marked or None, dim="faint" in said or "rule" in said or None
+        )
+    if depth == "truecolor":
+        ink, paper = colours_of(words, theme)
+    else:
+        numbers = (indexed.colours_256 if depth == "256" else indexed.colours_16)(
+            said, theme == "light"
+        )
+        ink, paper = (f"color({number})" for number in numbers)
+    return weight + Style(color=ink, bgcolor=paper)
+
+
+def depth_of(app: App[Any]) -> str | None:
+    return None if app.no_color else app.console.color_system or "standard"
+
+
+class Plain(LineFilter):
+    """What the canvas does for itself, for Textual's own widgets: ASCII, or no colour."""
+
+    def __init__(self, colourless: bool) -> None:
+        super().__init__()
+        self.colourless = colourless
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [
+            Segment(harmless(text), style.without_color if style and self.colourless else style)
+            for text, style, _ in segments
+        ]

@@ -5,6 +5,7 @@ import json
 from td_tui.explain.text import say
 from td_tui.files.scenario import Scenario
 from td_tui.learning.learner import Learner
+from td_tui.session.draft import Draft
 from td_tui.tui.dialogs import Field
 
 
@@ -54,3 +55,27 @@ def _settings(scenario: Scenario, learner: Learner) -> dict[str, str]:
 
 def _typed(value: float) -> str:
     return repr(value).removesuffix(".0")
+
+
+def world_fields(draft: Draft) -> list[Field]:
+    world = draft.preview.scenario.table.world
+    assert world is not None
+    rewards = {
+        "step": "step",
+        "boundary": "boundary",
+        "forbidden": "forbidden_reward",
+        "target": "target_reward",
+    }
+    return [
+        Field("rows", say("editor.rows"), str(draft.grid.height)),
+        Field("columns", say("editor.columns"), str(draft.grid.width)),
+        *(
+            Field(
+                f"world.rewards.{key}", say(f"editor.{label}"), _typed(getattr(world.rewards, key))
+            )
+            for key, label in rewards.items()
+        ),
+        Field("world.slip", say("editor.slip"), _typed(world.slip)),
+        Field("world.task", say("editor.task"), world.task),
+        Field("gamma", say("dialog.gamma"), str(draft.document["gamma"])),
+    ]

@@ -26,7 +26,7 @@ def map_cell(
     grid = world.grid
     assert grid is not None
     character, ground = grid.character(state), _ground(world, state)
-    if ground == "wall":
+    if ground == "wall" and state != walk.agent:
         return _filled(character * width, height, ground, state)
     letter = "" if character == "." else character
     token = AGENT if state == walk.agent else TRODDEN if state in walk.path else ""
@@ -116,7 +116,7 @@ def _compass(
         choice = actions.get(action)
         if choice is None:
             return Span(" " * side, shade, state)
-        style = f"{shade} bold" if best == [choice] else f"{shade} faint"
+        style = f"{shade} bold" if best == [choice] else shade
         style = "read_tag" if choice in table.read_choices else style
         style = "written_tag" if choice == table.written_choice else style
         return Span(pad(within(float(q[choice]), min(side, 5), 2), side), style, state)
@@ -130,7 +130,7 @@ def _compass(
     trace = trace_label(table.traces[state])[1:] if state in table.traces else ""
     rows, middle = _filled(" " * width, height, shade, state), height // 2
     rows[middle - 1] = [
-        Span(left(name, corner), tag if tag == "selected_tag" else f"{shade} faint", state),
+        Span(left(name, corner), tag or "bar dim", state),
         value("up", centred),
         used(WRITTEN, [table.written_choice], "written"),
     ]

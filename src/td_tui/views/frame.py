@@ -9,6 +9,7 @@ from td_tui.explain.keys import Keys
 from td_tui.explain.text import say
 from td_tui.learning import engine
 from td_tui.problems import BadInput
+from td_tui.session.desk import Desk
 from td_tui.session.lab import Findings, Lab
 from td_tui.session.place import Place
 from td_tui.views.lines import Block, Line, Span, wrapped
@@ -36,14 +37,25 @@ class Camera:
 
 @dataclass(frozen=True)
 class Frame:
-    place: Place
+    desk: Desk
     width: int
     height: int
     lab: Lab = field(default_factory=Lab)
     camera: Camera = field(default_factory=Camera)
     keys: Keys = field(default_factory=Keys)
-    highlight: frozenset[str] = frozenset()  # names of states, and of lines of the working
-    narrated: bool = False
+
+    @property
+    def place(self) -> Place:
+        return self.desk.place
+
+    @property
+    def narrated(self) -> bool:
+        return self.desk.on_script
+
+    @property
+    def highlight(self) -> list[str]:
+        """Names of states, and of lines of the working."""
+        return self.desk.narrated.highlight if self.desk.narrated else []
 
     def sized(self, width: int | None = None, height: int | None = None) -> "Frame":
         width = self.width if width is None else width

@@ -3,6 +3,7 @@
 import numpy as np
 from rich.cells import cell_len
 
+from td_tui.explain.text import spelt
 from td_tui.model.world import Floats
 from td_tui.views.lines import Block, Line, Span, fit
 from td_tui.views.plot import Axis
@@ -29,7 +30,7 @@ def histogram(values: Floats, x: Axis, width: int, height: int, style: str, mark
 
 def marked_axis(x: Axis, width: int, mark: float, label: str, ends: tuple[str, str]) -> Line:
     """The two ends of the axis, and an arrow with its label where there is room for it."""
-    at, (low, high) = int(column_of(mark, x, width)), ends
+    at, (low, high) = int(column_of(mark, x, width)), map(spelt, ends)
     pointer = Span(f"▲ {label}", "bold") if at < width // 2 else Span(f"{label} ▲", "bold")
     lead = at if at < width // 2 else at - cell_len(label) - 1
     line = [Span(low.ljust(lead) if len(low) < lead else " " * lead, "dim"), pointer]

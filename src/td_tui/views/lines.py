@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
+from td_tui.explain.text import Voice, spelt
 from td_tui.model.world import NONE
 
 _WIDE = "\u2e80-\u9fff\uff00-\uffef"
@@ -29,13 +30,14 @@ def text_of(line: Line) -> str:
 
 
 def width_of(line: Line) -> int:
-    return cell_len(text_of(line)) if len(line) < 3 else sum(cell_len(span.text) for span in line)
+    return sum([cell_len(spelt(span.text) if Voice.ascii else span.text) for span in line])
 
 
 def clipped(text: str, width: int) -> str:
+    text = spelt(text)
     if cell_len(text) <= width:
         return text
-    return set_cell_size(text, width - 1) + "…" if width > 0 else ""
+    return set_cell_size(text, width - 1) + ("~" if Voice.ascii else "…") if width > 0 else ""
 
 
 def left(text: str, width: int) -> str:
@@ -48,11 +50,13 @@ def right(text: str, width: int) -> str:
 
 
 def centred(text: str, width: int) -> str:
-    return left(" " * ((width - cell_len(text) + 1) // 2) + text, width)
+    return left(" " * ((width - cell_len(spelt(text)) + 1) // 2) + text, width)
 
 
 def fit(line: Line, width: int, style: str = "") -> Line:
     """The line padded, or cut with an ellipsis, to exactly this width."""
+    if Voice.ascii:
+        line = [span._replace(text=spelt(span.text)) for span in line]
     spare = width - width_of(line)
     if spare >= 0:
         return [*line, Span(" " * spare, style)] if spare else line
@@ -100,7 +104,7 @@ def wrapped(text: str | Line, width: int, style: str = "") -> Block:
     block: Block = [[]]
     used = 0
     for span in [Span(text, style)] if isinstance(text, str) else text:
-        for index, paragraph in enumerate(span.text.split("\n")):
+        for index, paragraph in enumerate(spelt(span.text).split("\n")):
             if index:
                 block.append([])
                 used = 0
@@ -130,7 +134,9 @@ def rule(title: str, width: int) -> Line:
 def table(rows: Iterable[Sequence[Span | str]], aligns: str, gap: int = 2) -> Block:
     """Columns as wide as their widest cell. `aligns` has an l or an r for each."""
     cells = [[Span(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
-    widths = [max(cell_len(cell.text) for cell in column) for column in zip(*cells, strict=True)]
+    widths = [
+        max(cell_len(spelt(cell.text)) for cell in column) for column in zip(*cells, strict=True)
+    ]
     pads = [left if align == "l" else right for align in aligns]
     gaps = [*[" " * gap] * (len(widths) - 1), ""]
     return [

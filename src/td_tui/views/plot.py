@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from rich.cells import cell_len
 
 from td_tui.explain.numbers import brief
-from td_tui.explain.text import Voice
+from td_tui.explain.text import Voice, spelt
 from td_tui.model.world import Flags, Floats, Ints
 from td_tui.views.lines import Block, Line, Span, beside, centred, clipped, left, right
 
@@ -97,7 +97,7 @@ def plot(
     y = y or Axis.around(*(one.ys for one in series))
     rows = max(height - (x_label is not None), 1)
     at_ends = [one for one in series if one.label and not one.named_at_lowest]
-    names = min(max((cell_len(one.label) + 1 for one in at_ends), default=0), width // 3)
+    names = min(max((cell_len(spelt(one.label)) + 1 for one in at_ends), default=0), width // 3)
     columns = max(width - LABEL - 1 - names, 1)
     bits, owner = np.zeros((rows, columns), int), np.zeros((rows, columns), int)
     ends, lowest = [], []
@@ -113,7 +113,7 @@ def plot(
             ends.append((end // 4, one))
     glyphs = (_PLAIN if Voice.ascii else _BRAILLE)[bits]
     for row, column, index in lowest:
-        _write(glyphs, owner, row, column, series[index].label, index)
+        _write(glyphs, owner, row, column, spelt(series[index].label), index)
     labels, block = _spread_out(ends, rows), []
     for row, cells in enumerate(zip(owner.tolist(), glyphs.tolist(), strict=True)):
         line = [_tick(y, row, rows)]

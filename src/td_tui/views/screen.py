@@ -1,19 +1,16 @@
 """A whole screen: the header, one view, and the key line."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from td_tui.explain.complaints import complaints
-from td_tui.explain.numbers import given
-from td_tui.explain.story import action_word, policy_name
-from td_tui.explain.text import in_language, say
-from td_tui.model.world import ARROWS
+from td_tui.explain.text import say
 from td_tui.problems import BadInput
-from td_tui.session.commands import steering_actions
-from td_tui.session.span import has_episodes
+from td_tui.views.bars import header, key_line
+from td_tui.views.editor import editor_view
 from td_tui.views.frame import Frame, View
-from td_tui.views.lines import Block, Line, Span, apart, indented, tall, width_of, wrapped
+from td_tui.views.lines import Block, fit, indented, tall, wrapped
 from td_tui.views.main import main_view
+from td_tui.views.narration import narration
 from td_tui.views.state import state_view
 from td_tui.views.theory.bellman import bellman_view
 from td_tui.views.theory.control import control_view
@@ -24,13 +21,16 @@ from td_tui.views.theory.schedules import drift_view, race_view
 from td_tui.views.theory.targets import targets_view
 from td_tui.views.theory.versus import versus_view
 
+SMALLEST = (72, 20)
+
 # Each view, with the actions that its key line offers, most useful first.
 VIEWS: dict[str, tuple[View, str]] = {
     "main": (
         main_view,
-        "next back episode play theory table settings forward history scenarios goto",
+        "next back episode lessons theory play table settings forward history scenarios goto",
     ),
     "state": (state_view, "choose jump other_state main next"),
+    "editor": (editor_view, "cursor rewards undo keep done"),
     "bellman": (bellman_view, "sweep back state main forward play"),
     "robbins": (robbins_view, "sample forward switches main state back settings"),
     "convergence": (convergence_view, "convergence next forward main focus settings"),
@@ -46,74 +46,26 @@ VIEWS: dict[str, tuple[View, str]] = {
 }
 
 
-def screen(
-    frame: Frame,
-    status: Block,
-    below: Block | None = None,
-    offered: Sequence[str] = (),
-    speed: str = "",
-) -> Block:
-    """`status` covers the last rows, in place of the key line. `below` has rows of its own."""
-    below = below or []
-    inner = frame.sized(frame.width - 2, frame.height - 2 - len(below))
-    view, usual = VIEWS[frame.place.view]
-    try:
-        body = view(inner)
-    except BadInput as error:
-        body = [[], *wrapped(" ".join(complaints(error)), inner.width, "warn")]
-    block = [
-        header(frame),
-        *indented(tall(body, inner.height) + below, 1),
-        key_line(frame, offered or usual.split(), speed),
+def screen(frame: Frame, status: Block | None = None, playing: str = "") -> Block:
+    """`status` covers the last rows, in place of the key line. `playing` is the speed, if any."""
+    if frame.width < SMALLEST[0] or frame.height < SMALLEST[1]:
+        sizes = {"needed": "{}×{}".format(*SMALLEST), "now": f"{frame.width}×{frame.height}"}
+        plea = wrapped(say("main.too_small", **sizes), max(frame.width, 2), "bold")
+        return [fit(line, frame.width) for line in tall(plea, frame.height)]
+    view, offered = VIEWS["editor" if frame.desk.editing else frame.place.view]
+    inner = frame.sized(frame.width - 2, frame.height - 2)
+    below = _or_complaint(narration, inner)[: frame.height // 3]
+    inner = inner.sized(height=inner.height - len(below))
+    body = tall(_or_complaint(view, inner), inner.height)
+    block = [header(frame), *indented(body + below, 1), key_line(frame, offered.split(), playing)]
+    status = (status or [])[: frame.height // 2]
+    return [
+        fit(line, frame.width) for line in block[: len(block) - len(status)] + indented(status, 1)
     ]
-    status = status[: frame.height // 2]
-    return block[: len(block) - len(status)] + indented(status, 1)
 
 
-def header(frame: Frame) -> Line:
-    place, scenario = frame.place, frame.place.scenario
-    move, facts = place.lead.move, [f"γ {given(scenario.gamma)}", policy_name(scenario)]
-    where = [say("main.at_step", step=place.moment.step)]
-    if has_episodes(scenario):
-        episode = move.episode if move else place.lead.run.agent.episodes + (not place.moment.step)
-        where.insert(0, say("main.at_episode", episode=episode))
-    seed = say("main.at_seed", seed=scenario.seed) if scenario.episodes is None else ""
-    title = Span(" " + " ".join(in_language(scenario.title).split()), "bar bold")
-    counters = Span(" · ".join(where) + " ", "bar bold")
-    facts = [fact for fact in (*facts, seed) if fact]
-    while (
-        len(facts) > 1
-        and width_of([title, counters, Span(" · ".join(["", *facts]))]) >= frame.width
-    ):
-        facts.pop()
-    return apart([title, Span(" · ".join(["", *facts]), "bar dim")], [counters], frame.width, "bar")
-
-
-def key_line(frame: Frame, offered: Sequence[str], speed: str) -> Line:
-    keys = frame.keys
-
-    def hint(key: str, does: str) -> Line:
-        return [Span(f" {key}", "bar accent bold"), Span(f" {does} ", "bar")]
-
-    def usual(name: str) -> Line:
-        actions = say(f"keys.keys_{name}").split() if name not in keys.of else [name]
-        return hint(
-            "".join(keys.label(one) if one in keys.of else one for one in actions),
-            say(f"keys.hint_{name}", speed=speed),
-        )
-
-    hints = [usual(name) for name in offered]
-    if frame.place.steering and frame.place.view == "main":
-        world, actions = frame.place.scenario.world, steering_actions(frame.place)
-        hints = [hint(keys.label("steering"), say("keys.hint_steering"))]
-        hints += [
-            hint(keys.label(way), action_word(world, actions[way]))
-            for way in ARROWS
-            if way in actions
-        ]
-    last = usual("help") + usual("quit")
-    line: Line = []
-    for one in hints:
-        if width_of(line + one + last) < frame.width:
-            line += one
-    return apart(line, last, frame.width, "bar")
+def _or_complaint(view: View, frame: Frame) -> Block:
+    try:
+        return view(frame)
+    except BadInput as error:
+        return [[], *wrapped(" ".join(complaints(error)), frame.width, "warn")]

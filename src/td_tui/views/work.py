@@ -4,7 +4,7 @@ import re
 
 from td_tui.explain.numbers import short
 from td_tui.explain.story import givens, heading, remark, status
-from td_tui.explain.text import say
+from td_tui.explain.text import say, spelt
 from td_tui.explain.transcript import columns, written_out
 from td_tui.explain.working import Equation, Working, working
 from td_tui.learning.records import APPLIED
@@ -95,9 +95,9 @@ def equations(frame: Frame, worked: Working, stage: int = WHOLE) -> Block:
 def _equation(one: Equation, worked: Working, is_open: bool, highlighted: bool) -> Line:
     is_update = one.sign == "←"
     # Where a state leads to itself, the target's line reads it and the other lines write it.
-    reads = bool(worked.read) and "γ" in one.symbols
-    entry, style = (worked.read, "read") if reads else (worked.written, "written")
-    symbols = f"{one.left} {one.sign} " + (f"{one.symbols} = " if one.symbols else "")
+    reads = bool(worked.read) and spelt("γ") in spelt(one.symbols)
+    entry, style = (spelt(worked.read), "read") if reads else (spelt(worked.written), "written")
+    symbols = f"{one.left} {one.signed} " + (f"{one.symbols} = " if one.symbols else "")
     line = [
         Span(part, style if part == entry else "")
         for part in re.split(f"({re.escape(entry)})", symbols)

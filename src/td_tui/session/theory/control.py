@@ -14,7 +14,7 @@ from td_tui.model.reach import trapped, visited
 from td_tui.model.world import Floats, Ints
 from td_tui.problems import BadInput
 from td_tui.session.span import has_episodes
-from td_tui.session.timeline import Timeline
+from td_tui.session.timeline import Moment, Timeline
 
 POINTS = 50
 
@@ -50,6 +50,20 @@ class Course:
     length: Floats
     worth: Floats  # NaN where the greedy policy never arrives, or there is none
     best: float | None
+
+    @property
+    def lately(self) -> float:
+        """The mean reward over the later half of the run."""
+        half = len(self.reward) // 2
+        return (
+            float(np.average(self.reward[half:], weights=np.diff(self.at)[half:]))
+            if len(self.reward)
+            else np.nan
+        )
+
+
+def counts_of(moment: Moment, by_episode: bool) -> tuple[int, ...]:
+    return tuple(run.agent.episodes if by_episode else run.agent.step for run in moment.runs)
 
 
 def courses(

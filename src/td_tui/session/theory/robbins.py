@@ -10,9 +10,8 @@ from td_tui.learning.records import MOVE, UPDATE, Records
 from td_tui.learning.run import Progress, Run
 from td_tui.model.process import Process
 from td_tui.model.world import Floats, Ints
+from td_tui.session.place import MOST_COUNTED
 from td_tui.session.theory.subjects import check_acts, pinned, td_of
-
-MOST_SAMPLES = 100_000
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Samples:
 
 def enough(samples: int) -> int:
     """How many to draw ahead, so that most presses find theirs ready."""
-    return min(1 << max(samples - 1, 255).bit_length(), MOST_SAMPLES)
+    return min(1 << max(samples - 1, 255).bit_length(), MOST_COUNTED)
 
 
 def sampled(

@@ -9,8 +9,6 @@ from td_tui.learning.run import Progress
 from td_tui.model.process import Process
 from td_tui.model.world import Floats
 
-MOST_SWEEPS = 100_000
-
 
 @lru_cache(maxsize=1)
 def _latest(process: Process) -> list[tuple[int, Floats]]:

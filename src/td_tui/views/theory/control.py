@@ -8,7 +8,7 @@ from td_tui.explain.numbers import short
 from td_tui.explain.story import truth_name
 from td_tui.explain.text import say
 from td_tui.session.span import has_episodes
-from td_tui.session.theory.control import Course, courses, greedy_worth
+from td_tui.session.theory.control import Course, counts_of, courses, greedy_worth
 from td_tui.views.board import visible
 from td_tui.views.frame import Frame, under_way
 from td_tui.views.lines import Block, Span, beside, heads, table, wrapped
@@ -19,7 +19,7 @@ from td_tui.views.theory.page import prose, room, title
 
 def control_view(frame: Frame) -> Block:
     place, episodic = frame.place, has_episodes(frame.place.scenario)
-    counts = tuple(run.agent.episodes if episodic else run.agent.step for run in place.moment.runs)
+    counts = counts_of(place.moment, episodic)
     findings = frame.lab.fetch(courses, place.timeline, counts)
     top = [title(frame)]
     if (found := findings.result) is None:
@@ -70,7 +70,7 @@ def _summary(frame: Frame, found: list[Course], unit: str) -> Block:
         if one.learner.by_action and scenario.has_model:
             value = greedy_worth(scenario.process, one.table)
             worth = say("theory.never_arrives") if value is None else short(value)
-        lately = short(float(rewards[len(rewards) // 2 :].mean()), 3) if len(rewards) else ""
+        lately = short(found[one.index].lately) if len(rewards) else ""
         rows.append(
             [name_of(one), lately, Span(worth, "bold"), "" if best is None else short(best)]
         )

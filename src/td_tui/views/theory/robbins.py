@@ -106,7 +106,7 @@ def _sample(frame: Frame, samples: Samples) -> Block:
     step = move_line(scenario, move if dials.follows else move._replace(ending=GOES_ON))
     block: Block = [[Span(say("theory.sample", count=dials.samples, step=step), "bold")]]
     for one, aside in zip(columns([Equation(*row) for row in rows]), asides, strict=True):
-        line: Line = [Span(f" {one.left} {one.sign} {one.symbols} = {one.numbers} {one.equals} ")]
+        line: Line = [Span(f" {one.left} {one.signed} {one.symbols} = {one.numbers} {one.equals} ")]
         line.append(Span(one.result, "written bold" if one.sign == "←" else "bold"))
         block.append(with_aside(line, [Span(aside, "dim")], frame.width))
     return block

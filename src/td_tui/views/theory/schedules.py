@@ -13,7 +13,7 @@ from td_tui.views.theory.page import comment, prose, room, state_name, title
 
 
 def race_view(frame: Frame) -> Block:
-    steps = frame.place.theory.race_steps
+    steps = frame.place.theory.steps
     findings = frame.lab.fetch(race, frame.place.scenario, steps)
     top = [title(frame, steps=steps)]
     if (result := findings.result) is None:
@@ -61,7 +61,7 @@ def race_view(frame: Frame) -> Block:
 
 
 def drift_view(frame: Frame) -> Block:
-    place, steps = frame.place, frame.place.theory.drift_steps
+    place, steps = frame.place, frame.place.theory.steps
     findings = frame.lab.fetch(drift, place.scenario, place.state, steps)
     top = [title(frame)]
     if (result := findings.result) is None:

@@ -1,0 +1,198 @@
+"""td-tui from Python: load, solve, run and compare, with NumPy arrays out.
+
+Arrays over states follow `scenario.world.names`. Arrays over actions have a row for each state and
+a column for each of `scenario.world.action_names`. Where there is no such state value or action,
+they hold NaN. A mistake in the input raises `BadInput`, a `ValueError` that says what is wrong.
+"""
+
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from td_tui.explain.complaints import complaints
+from td_tui.files import scenario as scenarios
+from td_tui.files.disk import writing
+from td_tui.files.importing.gym import from_environment
+from td_tui.files.recording import Recording
+from td_tui.files.scenario import Scenario
+from td_tui.files.settings import with_settings
+from td_tui.learning.run import Progress, quietly
+from td_tui.model.world import Floats, World
+from td_tui.problems import BadInput
+from td_tui.session import experiment, headless, sweep
+from td_tui.session.experiment import Comparison
+from td_tui.session.headless import WorkedUpdate, worked_records
+from td_tui.session.span import span_of
+from td_tui.session.theory.control import best_worth, greedy_worth
+from td_tui.session.timeline import Timeline
+
+__all__ = [
+    "BadInput",
+    "Comparison",
+    "Learned",
+    "Scenario",
+    "Solution",
+    "WorkedUpdate",
+    "compare",
+    "from_gymnasium",
+    "load",
+    "run",
+    "solve",
+    "updates",
+]
+
+File = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The exact answers under the scenario's policy."""
+
+    states: tuple[str, ...]
+    actions: tuple[str, ...]
+    values: Floats
+    q: Floats
+    return_variance: Floats
+    td_target_variance: Floats
+
+
+@dataclass(frozen=True)
+class Learned:
+    """One learner at the end of a run."""
+
+    steps: int
+    episodes: int
+    values: Floats
+    truth: Floats | None  # None, like the RMSE, for episodes with no world
+    rmse: float | None
+    q: Floats | None  # None, like the next two, for a learner of state values
+    greedy_value: float | None  # at the start; also None if the greedy policy never arrives
+    optimal_value: float | None
+
+
+@contextmanager
+def _worded() -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        error.args = ("\n".join(complaints(error)),)
+        raise
+
+
+@_worded()
+def load(
+    source: File | Mapping[str, Any] | None = None,
+    settings: Mapping[str, object] | None = None,
+    *,
+    replay: File | None = None,
+    progress: Progress = quietly,
+) -> Scenario:
+    """A built-in name, a file, or a dict with a file's keys. `settings` are those of `--set`."""
+    file = None if replay is None else Path(replay)
+    if isinstance(source, Mapping):
+        return scenarios.prepared(dict(source), "scenario", settings or {}, file, progress)
+    return scenarios.load(None if source is None else fspath(source), settings, file, progress)
+
+
+@_worded()
+def from_gymnasium(environment: Any, settings: Mapping[str, object] | None = None) -> Scenario:
+    """An environment that exposes its transition table as `unwrapped.P`."""
+    return scenarios.build(
+        with_settings(from_environment(environment), settings or {}), "gymnasium"
+    )
+
+
+@_worded()
+def solve(scenario: Scenario) -> Solution:
+    scenario.need_model()
+    world, process = scenario.world, scenario.process
+    variances = (
+        _by_state(world, one) for one in (process.return_variance, process.td_target_variance)
+    )
+    return Solution(
+        world.names,
+        world.action_names,
+        _by_state(world, process.values),
+        _by_action(world, process.q),
+        *variances,
+    )
+
+
+@_worded()
+def run(
+    scenario: Scenario,
+    *,
+    episodes: int | None = None,
+    steps: int | None = None,
+    save_episodes: File | None = None,
+    overwrite: bool = False,
+    progress: Progress = quietly,
+) -> dict[str, Learned]:
+    """Each learner by name. With no length, recorded episodes are replayed to their end."""
+    span, world, learned = span_of(scenario, episodes, steps), scenario.world, {}
+    if save_episodes is None:
+        runs = headless.run_all(scenario, span, progress)
+    else:
+        with writing(Path(save_episodes), overwrite) as file:
+            runs = headless.run_all(scenario, span, progress, Recording(scenario, file))
+    for one in runs:
+        learner, table, truth = one.learner, one.memory.table, scenario.truth(one.learner)
+        has_greedy = learner.by_action and scenario.has_model
+        learned[learner.name] = Learned(
+            steps=one.agent.step,
+            episodes=one.agent.episodes,
+            values=_by_state(world, one.values()),
+            truth=None if truth is None else _by_state(world, truth),
+            rmse=scenario.rmse(learner, one.values()),
+            q=_by_action(world, table) if learner.by_action else None,
+            greedy_value=greedy_worth(scenario.process, table) if has_greedy else None,
+            optimal_value=best_worth(scenario.process) if has_greedy else None,
+        )
+    return learned
+
+
+def updates(
+    scenario: Scenario, *, episodes: int | None = None, steps: int | None = None
+) -> Iterator[WorkedUpdate]:
+    """Every update of a run, in the order that the app shows them."""
+    with _worded():
+        span = span_of(scenario, episodes, steps)
+        for standing in headless.events(Timeline(scenario), span):
+            yield from worked_records(standing)
+
+
+@_worded()
+def compare(
+    scenario: Scenario,
+    *,
+    runs: int,
+    episodes: int | None = None,
+    steps: int | None = None,
+    sweeps: Mapping[str, Sequence[object]] | None = None,
+    logarithmic: bool = False,
+    threads: int | None = None,
+    progress: Progress = quietly,
+) -> Comparison:
+    """Many independent runs. `result["TD"].rmse` has a figure for each of `result.at`."""
+    span = span_of(replace(scenario, episodes=None), episodes, steps, least=1)
+    assert span is not None
+    blocks = experiment.compare(
+        sweep.entrants(scenario, sweeps or {}), runs, span, progress, threads, logarithmic
+    )
+    return deque(blocks, maxlen=1).pop()
+
+
+def _by_state(world: World, values: Floats) -> Floats:
+    return np.where(world.valued, values, np.nan)
+
+
+def _by_action(world: World, q: Floats) -> Floats:
+    table = np.full((world.size, len(world.action_names)), np.nan)
+    table[world.owner, world.action] = q
+    return table

@@ -1,0 +1,85 @@
+"""click's commands and errors, worded from the catalogue."""
+
+from typing import Any
+
+import click
+
+from td_tui.explain.text import harmless, say, spelt
+from td_tui.problems import bad, nearest
+
+
+class Count(click.ParamType[int]):
+    name = "N"
+
+    def __init__(self, least: int, most: int) -> None:
+        self.least, self.most = least, most
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        flag = param.opts[0] if param else ""
+        try:
+            count = int(value)
+        except ValueError:
+            raise bad("needs_whole_number", flag, given=repr(value)) from None
+        if not self.least <= count <= self.most:
+            raise bad("count_range", flag, least=self.least, most=self.most)
+        return count
+
+
+class Word(click.ParamType[str]):
+    def __init__(self, *words: str) -> None:
+        self.words, self.name = words, "|".join(words)
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return self.name
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        if (word := str(value).lower()) not in self.words:
+            flag, near = param.opts[0] if param else "", nearest(word, self.words)
+            raise bad("not_one_of", flag, near=near, given=value, words=", ".join(self.words))
+        return word
+
+
+class Formatter(click.HelpFormatter):
+    def write_usage(self, prog: str, args: str = "", prefix: str | None = None) -> None:
+        super().write_usage(prog, args, say("cli.usage") + " ")
+
+    def write_heading(self, heading: str) -> None:
+        super().write_heading(say(f"cli.{heading.lower()}"))
+
+    def getvalue(self) -> str:
+        return harmless(spelt(super().getvalue()))
+
+
+class Context(click.Context):
+    formatter_class = Formatter
+
+
+class Command(click.Command):
+    context_class = Context
+    allow_extra_args = True
+
+    def get_help_option(self, ctx: click.Context) -> click.Option | None:
+        if option := super().get_help_option(ctx):
+            option.help = say("cli.help")
+        return option
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            extra = super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            known = (flag for one in self.get_params(ctx) for flag in one.opts if flag[0] == "-")
+            raise bad(
+                "unknown_option", error.option_name, near=nearest(error.option_name, known, 0.7)
+            ) from None
+        except click.BadOptionUsage as error:
+            raise bad("option_usage", error.option_name) from None
+        except click.MissingParameter as error:
+            name = error.param and (
+                error.param.opts[0]
+                if isinstance(error.param, click.Option)
+                else error.param.metavar
+            )
+            raise bad("missing", name or "") from None
+        if extra:
+            raise bad("extra_argument", given=" ".join(extra))
+        return extra

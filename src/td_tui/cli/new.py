@@ -1,0 +1,22 @@
+"""`td-tui new`."""
+
+from pathlib import Path
+
+import click
+
+from td_tui.cli import options
+from td_tui.cli.output import echo
+from td_tui.explain.starter import new_scenario
+from td_tui.explain.text import say
+from td_tui.files.disk import refuse_overwrite, write_text
+
+
+@options.command("new")
+@click.argument("file", metavar="FILE", type=options.FILE)
+@options.option("--from", "source", metavar="SOURCE")
+@options.force_option()
+def new(file: Path, source: str | None, force: bool) -> None:
+    if not force:
+        refuse_overwrite(file)
+    write_text(file, new_scenario(file.stem, source), force)
+    echo([say("cli.wrote_scenario", file=file)])

@@ -1,0 +1,147 @@
+"""Documents as a list of parts, written as Markdown or as LaTeX. All text stays text."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from td_tui.explain.symbols import in_plain_cells, spelt_out
+from td_tui.explain.text import harmless
+
+
+class Heading(NamedTuple):
+    text: str
+    level: int = 2
+
+
+class Paragraph(NamedTuple):
+    text: str
+
+
+class Rows(NamedTuple):
+    """A table, whose first row is its head. Empty cells are blanks to fill in."""
+
+    cells: Sequence[Sequence[str]]
+
+
+class Lines(NamedTuple):
+    """Text whose columns line up."""
+
+    lines: Sequence[str]
+
+
+Part = Heading | Paragraph | Rows | Lines
+
+
+def markdown(parts: Iterable[Part]) -> str:
+    return "\n\n".join("\n".join(_markdown(part)) for part in parts) + "\n"
+
+
+def _markdown(part: Part) -> Iterator[str]:
+    def text(given: str) -> str:
+        escaped = re.sub(r"([\\`*_\[\]<>|#&~$@!])", r"\\\1", " ".join(harmless(given).split()))
+        return re.sub(r"^(\d*)([-+=.)])(?= |$)", r"\1\\\2", escaped).replace("://", ":\\//")
+
+    match part:
+        case Heading(title, level):
+            yield f"{'#' * level} {text(title)}"
+        case Paragraph(words):
+            yield text(words)
+        case Rows([head, *rows]):
+            yield from (
+                f"| {' | '.join(row)} |"
+                for row in (map(text, head), ["---"] * len(head), *(map(text, row) for row in rows))
+            )
+        case Lines(lines):
+            fence = "`" * max(3, *(len(ticks) + 1 for ticks in re.findall("`*", "".join(lines))))
+            yield from (fence, *map(harmless, lines), fence)
+
+
+_MATH = dict(
+    zip(
+        "αγελΣ−×·←→↑↓○≈′∞<>|",
+        [
+            r"\alpha",
+            r"\gamma",
+            r"\varepsilon",
+            r"\lambda",
+            r"\Sigma",
+            r"-",
+            r"\times",
+            r"\cdot",
+            r"\leftarrow",
+            r"\rightarrow",
+            r"\uparrow",
+            r"\downarrow",
+            r"\circ",
+            r"\approx",
+            r"'",
+            r"\infty",
+            r"<",
+            r">",
+            r"|",
+        ],
+        strict=True,
+    )
+)
+_LATEX = {character: f"${command}$" for character, command in _MATH.items()}
+_LATEX |= {character: f"\\{character}" for character in "#$%&_{}"}
+_LATEX |= {
+    "\\": r"\textbackslash{}",
+    "^": r"\^{}",
+    "~": r"\~{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "─": "--",
+    "…": r"\dots{}",
+}
+
+
+def _tex(text: str) -> str:
+    def character(one: str) -> str:
+        is_wide = unicodedata.east_asian_width(one) in "WF"
+        return _LATEX.get(one) or (
+            one if is_wide or one in "éèàüöäñçß" else in_plain_cells(spelt_out(one), False)
+        )
+
+    pieces = re.split("([⁰¹²³⁴⁵⁶⁷⁸⁹ᵏ]+)", " ".join(harmless(text).split()))
+    raised = [
+        f"$^{{{unicodedata.normalize('NFKC', piece)}}}$"
+        if at % 2
+        else "".join(map(character, piece))
+        for at, piece in enumerate(pieces)
+    ]
+    return "".join(raised).replace("$$", "")
+
+
+def latex(parts: Iterable[Part]) -> str:
+    """For pdflatex; with Chinese in it, for xelatex."""
+    body = "\n\n".join("\n".join(_latex(part)) for part in parts)
+    preamble = [
+        r"\documentclass{article}"
+        if all(ord(one) < 0x2E80 for one in body)
+        else "% Compile with xelatex.\n" r"\documentclass[fontset=fandol]{ctexart}",
+        r"\usepackage[margin=2cm]{geometry}",
+        r"\usepackage{longtable}",
+        r"\setlength{\parindent}{0pt}\setlength{\parskip}{6pt}\setlength{\LTleft}{0pt}",
+        r"\renewcommand{\arraystretch}{1.4}",
+    ]
+    return "\n".join((*preamble, r"\begin{document}", "", body, "", r"\end{document}", ""))
+
+
+def _latex(part: Part) -> Iterator[str]:
+    match part:
+        case Heading(title, level):
+            yield rf"\{'sub' * (level - 1)}section*{{{_tex(title)}}}"
+        case Paragraph(words):
+            yield _tex(words)
+        case Rows(cells):
+            yield rf"\begin{{longtable}}{{|{'c|' * len(cells[0])}}}\hline"
+            blank = r"\hspace*{1.2cm}" if len(cells[0]) < 10 else ""
+            yield from (
+                " & ".join(_tex(cell) or blank for cell in row) + r" \\ \hline" for row in cells
+            )
+            yield r"\end{longtable}"
+        case Lines(lines):
+            yield "\\\\\n".join(rf"\hspace*{{1.5em}}{_tex(line)}" for line in lines)

@@ -1,0 +1,52 @@
+"""The worked updates so far, as a document or as CSV."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Iterator
+
+from td_tui.explain.documents import Heading, Lines, Paragraph, Part
+from td_tui.explain.story import heading, remark
+from td_tui.explain.text import say
+from td_tui.explain.transcript import columns, written_out
+from td_tui.explain.working import working
+from td_tui.files.cells import as_cell
+from td_tui.session.headless import WorkedUpdate, worked_records
+from td_tui.session.place import Standing
+
+
+def worked_updates(events: Iterable[Standing], sutton_sign: bool) -> Iterator[Part]:
+    episode = None
+    for standing in events:
+        if standing.update is None or (move := standing.move) is None:
+            continue
+        if standing.scenario.shares_experience and episode != (episode := move.episode):
+            yield Heading(say("sheet.episode", number=episode), 3)
+        sample = say("work.at", episode=move.episode, step=move.step, sample=heading(standing))
+        yield Paragraph(f"{standing.learner.name}, {sample}")
+        if equations := columns(working(standing, sutton_sign).equations):
+            yield Lines([written_out(equation) for equation in equations])
+        if note := remark(standing):
+            yield Paragraph(note)
+
+
+def updates_csv(events: Iterable[Standing], sutton_sign: bool) -> str:
+    def cell(value: object) -> object:
+        if isinstance(value, float):
+            return value if math.isfinite(value) else ""
+        return (
+            as_cell(value)
+            if isinstance(value, str)
+            else str(value).lower()
+            if value is not None
+            else ""
+        )
+
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(WorkedUpdate._fields)
+    for record in (record for standing in events for record in worked_records(standing)):
+        writer.writerow(
+            map(cell, record._replace(error=0.0 - record.error) if sutton_sign else record)
+        )
+    return text.getvalue()

@@ -1,0 +1,1 @@
+"""Other tools' worlds as scenario documents, each with its own dynamics kept."""

@@ -1,0 +1,56 @@
+"""Carrying the differences between two versions of a scenario over to a third."""
+
+from collections.abc import MutableMapping
+from typing import Any
+
+from td_tui.files.disk import Document, parse_toml
+
+
+def carry_changes(
+    before: Document,
+    after: Document,
+    onto: MutableMapping[str, Any],
+    spell: Any = lambda value: value,
+) -> None:
+    """Change just what differs. `spell` turns a new value into what `onto` stores."""
+    for key in before.keys() - after.keys():
+        onto.pop(key, None)
+    for key, new in after.items():
+        old, held = before.get(key, {} if isinstance(new, dict) else None), onto.get(key)
+        if key in before and old == new:
+            continue
+        if isinstance(new, dict) and isinstance(old, dict) and isinstance(held, MutableMapping):
+            carry_changes(old, new, held, spell)
+        elif _are_tables(old, new, held):
+            for tables in zip(old, new, onto[key], strict=True):  # type: ignore[arg-type]
+                carry_changes(*tables, spell)
+        else:
+            onto[key] = spell(new)
+
+
+def _are_tables(*lists: object) -> bool:
+    lengths = {len(one) if isinstance(one, list) else -1 for one in lists}
+    rows = (row for one in lists if isinstance(one, list) for row in one)
+    return (
+        len(lengths) == 1
+        and -1 not in lengths
+        and all(isinstance(row, MutableMapping) for row in rows)
+    )
+
+
+def rewritten(text: str, before: Document, after: Document) -> str:
+    """A TOML text with these changes made, and its comments and layout kept."""
+    import tomlkit
+
+    def spell(value: object) -> object:
+        if isinstance(value, str) and "\n" in value:
+            quoted = tomlkit.string(value, multiline=True).as_string()
+            return tomlkit.value(quoted.replace('"""', '"""\n', 1))
+        if isinstance(value, dict):
+            return {key: spell(one) for key, one in value.items()}
+        return value
+
+    parse_toml(text)  # for our own message, if it is broken
+    document = tomlkit.parse(text)
+    carry_changes(before, after, document, spell)
+    return tomlkit.dumps(document)

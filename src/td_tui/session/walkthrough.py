@@ -1,0 +1,120 @@
+"""A desk as one small, versioned, self-contained JSON file."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from td_tui.files.checking import Table, checked
+from td_tui.files.disk import MOST_BYTES, Document, read_text
+from td_tui.files.lessons import restore_lesson
+from td_tui.learning.run import Progress, quietly
+from td_tui.problems import BadInput, Problem, bad, located
+from td_tui.session.desk import Desk
+from td_tui.session.script import Script
+from td_tui.session.snapshot import PlaceTable, Snapshot
+
+FORMAT, VERSION = "td-tui walkthrough", 1
+
+
+class Stop(Table):
+    name: str = ""
+    source: str
+    scenario: int = Field(ge=0)  # which of the file's scenarios
+    place: dict[str, Any]
+
+
+class Teaching(Table):
+    source: str
+    document: dict[str, Any]
+    scenarios: dict[str, dict[str, Any]]
+    page: int = Field(ge=0)
+    on_script: bool
+
+
+class Walkthrough(Table):
+    format: str
+    version: int
+    here: Stop
+    bookmarks: list[Stop]
+    lesson: Teaching | None
+    scenarios: list[dict[str, Any]]
+
+
+def as_data(desk: Desk) -> Document:
+    scenarios: list[Document] = []
+
+    def stop(name: str, snapshot: Snapshot) -> Document:
+        if snapshot.scenario not in scenarios:
+            scenarios.append(snapshot.scenario)
+        index = scenarios.index(snapshot.scenario)
+        return {
+            "name": name,
+            "source": Path(snapshot.source).name,
+            "scenario": index,
+            "place": snapshot.place,
+        }
+
+    teaching = None
+    if desk.script:
+        lesson = desk.script.lesson
+        teaching = {
+            "source": Path(lesson.source).name,
+            "page": desk.page,
+            "on_script": desk.on_script,
+        }
+        teaching |= {"document": lesson.document, "scenarios": lesson.scenarios}
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "here": stop("", Snapshot.of(desk.place)),
+        "bookmarks": [stop(*bookmark) for bookmark in desk.bookmarks],
+        "lesson": teaching,
+        "scenarios": scenarios,
+    }
+
+
+def as_text(desk: Desk) -> str:
+    return json.dumps(as_data(desk), ensure_ascii=False, indent=1) + "\n"
+
+
+def read_data(path: Path) -> Document:
+    """The file's content, if it is a walkthrough that this version can read."""
+    with located(file=str(path)):
+        text = read_text(path, 4 * MOST_BYTES)  # it may hold a whole episode file, escaped
+        try:
+            data = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise bad("damaged", line=getattr(error, "lineno", 0)) from None
+        if not isinstance(data, dict) or data.get("format") != FORMAT:
+            raise bad("damaged")
+        if isinstance(version := data.get("version"), int) and version > VERSION:
+            raise bad("newer", version=version, known=VERSION)
+        return data
+
+
+def resume(path: Path, progress: Progress = quietly) -> Desk:
+    data = read_data(path)
+    with located(file=str(path)):
+        try:
+            return _desk(checked(Walkthrough, data), progress)
+        except BadInput as error:
+            raise BadInput(Problem("damaged"), *error.problems) from None
+
+
+def _desk(saved: Walkthrough, progress: Progress) -> Desk:
+    def snapshot(stop: Stop) -> Snapshot:
+        if stop.scenario >= len(saved.scenarios):
+            raise bad("missing", f"scenarios[{stop.scenario + 1}]")
+        checked(PlaceTable, stop.place)
+        return Snapshot(stop.source, saved.scenarios[stop.scenario], stop.place)
+
+    bookmarks = tuple((stop.name, snapshot(stop)) for stop in saved.bookmarks)
+    place = snapshot(saved.here).restore(progress)
+    if (teaching := saved.lesson) is None:
+        return Desk(place, bookmarks=bookmarks)
+    lesson = restore_lesson(teaching.source, teaching.document, teaching.scenarios)
+    if teaching.page >= len(lesson.pages):
+        raise bad("missing", f"lesson.pages[{teaching.page + 1}]")
+    return Desk(place, Script(lesson), teaching.page, teaching.on_script, bookmarks)

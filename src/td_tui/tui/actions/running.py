@@ -1,0 +1,142 @@
+"""Playing, jumping, asking "what if?", and opening something else to run."""
+
+from dataclasses import replace
+from functools import partial
+
+from td_tui.explain.text import in_language, say
+from td_tui.files import builtin
+from td_tui.files.scenario import build, load
+from td_tui.learning.run import Progress
+from td_tui.problems import BadInput
+from td_tui.session import moving
+from td_tui.session.desk import Desk
+from td_tui.session.dials import COUNTERS
+from td_tui.session.span import has_episodes
+from td_tui.tui import what_if
+from td_tui.tui.asking import Typed, ask, changes, pick, unless_edits_are_lost
+from td_tui.tui.dialogs import WIDTH, Field
+from td_tui.tui.stage import Stage
+from td_tui.views.lines import Block, Span, indented, wrapped
+
+
+async def back(stage: Stage) -> None:
+    stage.pause()
+    stage.command("back")
+
+
+async def play(stage: Stage) -> None:
+    if stage.playing:
+        stage.pause()
+    else:
+        stage.play()
+    stage.order(lambda desk, _: replace(desk, on_script=False))
+
+
+async def faster(stage: Stage, by: int = 1) -> None:
+    stage.player.shift(by)
+    if stage.playing:
+        stage.play()
+        stage.draw()
+    else:
+        stage.tell(say("main.speed", speed=stage.player, key=stage.keys.label("play")))
+
+
+async def slower(stage: Stage) -> None:
+    await faster(stage, -1)
+
+
+async def cancel(stage: Stage) -> None:
+    stage.cancel()
+
+
+async def main(stage: Stage) -> None:
+    if stage.working:
+        stage.cancel()
+    else:
+        stage.command("main")
+
+
+async def forward(stage: Stage) -> None:
+    await _ask_span(stage, "forward", say(f"dialog.usual_{_counted(stage)}"))
+
+
+async def go_to(stage: Stage) -> None:
+    await _ask_span(stage, "goto", "")
+
+
+def _counted(stage: Stage) -> str:
+    return COUNTERS.get(
+        stage.place.view, "episodes" if has_episodes(stage.place.scenario) else "steps"
+    )
+
+
+async def _ask_span(stage: Stage, command: str, usual: str) -> None:
+    def answer(typed: Typed, desk: Desk, progress: Progress) -> Desk:
+        span = typed["span"].strip()
+        return desk.obeying(f"{command} {span}", progress) if span else desk
+
+    how = say(f"dialog.{command}_{_counted(stage)}")
+    await ask(stage, say(f"dialog.{command}"), how, [Field("span", "", usual)], answer)
+
+
+async def settings(stage: Stage) -> None:
+    fields = what_if.fields(stage.place.scenario)
+
+    def answer(typed: Typed, desk: Desk, progress: Progress) -> Desk:
+        changed = changes(fields, typed)
+        return desk.at(moving.what_if(desk.place, changed, progress)) if changed else desk
+
+    await ask(stage, say("dialog.settings"), say("dialog.settings_how"), fields, answer)
+
+
+def described(one: builtin.Listed) -> Block:
+    name = [Span(in_language(one.title), "bold"), Span(f"  {one.name}")]
+    return [name, *indented(wrapped(in_language(one.about), WIDTH - 4), 2)]
+
+
+async def scenarios(stage: Stage) -> None:
+    def open_it(name: str) -> None:
+        stage.order(lambda desk, progress: desk.opening(load(name, progress=progress)))
+
+    listed, source = builtin.catalogue("scenarios"), stage.place.scenario.source
+    entries = [(described(one), partial(open_it, one.name)) for one in listed]
+    current = next((at for at, one in enumerate(listed) if one.name == source), 0)
+    await unless_edits_are_lost(
+        stage, partial(pick, stage, say("dialog.scenarios"), entries, current)
+    )
+
+
+def paste(stage: Stage, text: str, numbering: int | None = None) -> None:
+    """Replay pasted episodes in the open world or, if they name other states, in none."""
+
+    def work(desk: Desk, progress: Progress) -> Desk:
+        scenario = desk.place.scenario
+        given = {"episodes": text.replace("\r\n", "\n").replace("\r", "\n"), "numbering": numbering}
+        try:
+            return replace(
+                desk.opening(scenario.changed(given)), origin=desk.origin, draft=desk.draft
+            )
+        except BadInput as error:
+            if desk.unsaved or any(one.cause != "unknown_state" for one in error.problems):
+                raise
+        alone = {
+            "title": say("main.pasted_title"),
+            "gamma": scenario.gamma,
+            "episodes": given["episodes"],
+        }
+        return desk.opening(build(alone, "pasted", progress=progress))
+
+    def done() -> None:
+        stage.tell(say("main.pasted" if stage.place.scenario.has_model else "main.pasted_alone"))
+
+    def refused(error: BadInput) -> None:
+        if error.problems[0].cause != "numbering":
+            stage.complain(error)
+            return
+        choices = [
+            (say(f"dialog.numbering_{first}"), partial(paste, stage, text, first))
+            for first in (0, 1)
+        ]
+        stage.app.call_next(pick, stage, say("dialog.numbering"), choices)
+
+    stage.order(work, done, refused)

@@ -1,0 +1,105 @@
+"""Putting a question to the user, and acting on the answer."""
+
+import os
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from td_tui.explain.complaints import complaints
+from td_tui.explain.text import say
+from td_tui.files.settings import parse_value
+from td_tui.learning.run import Progress
+from td_tui.problems import BadInput
+from td_tui.session.desk import Desk
+from td_tui.tui.dialogs import Field, Form, Picker
+from td_tui.tui.stage import Stage
+from td_tui.views.lines import Block, Span
+
+Typed = dict[str, str]
+Answer = Callable[[Typed, Desk, Progress], Desk]
+Then = Callable[[], Awaitable[None] | None]
+
+
+async def ask(
+    stage: Stage,
+    title: str,
+    how: str,
+    fields: Sequence[Field],
+    answer: Answer,
+    done: Callable[[Typed], object] = lambda typed: None,
+    form: type[Form] = Form,
+) -> None:
+    """If what is typed gets refused, the form comes back with it and the reason."""
+
+    async def show(typed: Typed, error: str) -> None:
+        await stage.app.push_screen(form(title, how, fields, typed, error, submitted))
+        stage.app.screen.set_focus(stage.app.screen.query("Input").first())
+
+    def submitted(typed: Typed) -> None:
+        def refused(error: BadInput) -> None:
+            stage.app.call_next(show, typed, "\n".join(complaints(error, with_file=False)[:3]))
+
+        stage.order(partial(answer, typed), partial(done, typed), refused)
+
+    await show({}, "")
+
+
+def changes(fields: Sequence[Field], typed: Mapping[str, str]) -> dict[str, object]:
+    """The settings that were edited. One that was emptied goes back to its default."""
+    edited = {one.key: typed[one.key].strip() for one in fields if typed[one.key] != one.value}
+    return {key: parse_value(text) if text else None for key, text in edited.items()}
+
+
+async def pick(
+    stage: Stage, title: str, entries: Sequence[tuple[Block | str, Then]], current: int = 0
+) -> None:
+    async def chosen(index: int) -> None:
+        if (going_on := entries[index][1]()) is not None:
+            await going_on
+
+    blocks = [[[Span(entry)]] if isinstance(entry, str) else entry for entry, _ in entries]
+    await stage.app.push_screen(Picker(title, blocks, current, chosen))
+    stage.app.screen.set_focus(stage.app.screen.query("OptionList").first())
+
+
+async def unless_edits_are_lost(stage: Stage, then: Then) -> None:
+    if stage.desk.unsaved:
+        await pick(
+            stage,
+            say("editor.lose"),
+            [(say("editor.lose_no"), lambda: None), (say("editor.lose_yes"), then)],
+        )
+    elif (going_on := then()) is not None:
+        await going_on
+
+
+async def ask_for_file(
+    stage: Stage,
+    title: str,
+    how: str,
+    usual: str,
+    write: Callable[[Path, bool, Desk, Progress], Desk],
+    said: str = "main.saved",
+) -> None:
+    """`write` is told whether it may overwrite, which it may only once the user has said so."""
+
+    def attempt(path: Path, overwrite: bool) -> None:
+        def refused(error: BadInput) -> None:
+            if error.problems[0].cause != "exists":
+                stage.complain(error)
+                return
+            choices = [
+                (say("dialog.replace_no"), lambda: None),
+                (say("dialog.replace_yes"), partial(attempt, path, True)),
+            ]
+            stage.app.call_next(pick, stage, say("dialog.replace", file=path), choices)
+
+        stage.order(
+            partial(write, path, overwrite), lambda: stage.tell(say(said, file=path)), refused
+        )
+
+    def named(typed: Typed) -> None:
+        if name := typed["file"].strip():
+            attempt(Path(os.path.expanduser(name)), False)  # noqa: PTH111 (it never raises)
+
+    await ask(stage, title, how, [Field("file", "", usual)], lambda typed, desk, _: desk, named)

@@ -1,0 +1,131 @@
+"""The palette for terminals with 256 or 16 colours, where rounding would merge the shades."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from td_tui.views.heat import SHADES
+
+
+class Palette(NamedTuple):
+    inks: Mapping[str, int]
+    grounds: Mapping[str, tuple[int | None, int]]  # the ink that it forces, if any, and the paper
+    cold: Sequence[tuple[int, int]]  # likewise, from just below 0 to the lowest
+    hot: Sequence[tuple[int, int]]
+
+
+def _inks(ink: int, dim: int, rule: int, *series: int) -> dict[str, int]:
+    blue, _, yellow, green, orange, _ = series
+    named = {"accent": blue, "below": blue, "written": yellow, "read": green, "good": green}
+    named |= {"warn": orange, "above": orange, "": ink, "dim": dim, "rule": rule, "void": rule}
+    return named | {f"series{index}": colour for index, colour in enumerate(series)}
+
+
+def _grounds(
+    paper: int, bar: int, floors: tuple[int, int], **others: tuple[int | None, int]
+) -> dict[str, tuple[int | None, int]]:
+    plain = {
+        "": paper,
+        "bar": bar,
+        "voice": floors[0],
+        "floor0": floors[0],
+        "floor1": floors[1],
+        "heat0": floors[0],
+    }
+    return {**{name: (None, colour) for name, colour in plain.items()}, **others}
+
+
+_TAGS_256 = {
+    "written_tag": (16, 221),
+    "agent": (16, 221),
+    "read_tag": (16, 79),
+    "selected_tag": (16, 252),
+}
+_TAGS_16 = {"written_tag": (0, 11), "agent": (0, 11), "read_tag": (0, 10), "selected_tag": (0, 7)}
+
+_DARK_256 = Palette(
+    _inks(255, 248, 240, 117, 218, 221, 79, 216, 183),
+    _grounds(
+        233,
+        236,
+        (235, 237),
+        spotlight=(None, 58),
+        trodden=(255, 58),
+        forbidden=(255, 94),
+        target=(255, 24),
+        wall=(255, 241),
+        **_TAGS_256,
+    ),
+    [(255, 17), (255, 18), (255, 19), (255, 25), (255, 26), (16, 33), (16, 75)],
+    [(255, 52), (255, 88), (255, 94), (255, 130), (16, 166), (16, 208), (16, 214)],
+)
+_LIGHT_256 = Palette(
+    _inks(16, 240, 249, 25, 125, 94, 23, 124, 55),
+    _grounds(
+        231,
+        254,
+        (255, 253),
+        spotlight=(None, 229),
+        trodden=(16, 229),
+        forbidden=(16, 216),
+        target=(16, 117),
+        wall=(16, 247),
+        **_TAGS_256,
+    ),
+    [(16, 195), (16, 153), (16, 117), (16, 75), (16, 33), (231, 26), (231, 19)],
+    [(16, 230), (16, 223), (16, 222), (16, 215), (16, 208), (16, 166), (231, 130)],
+)
+_DARK_16 = Palette(
+    _inks(15, 7, 8, 14, 13, 11, 10, 9, 12),
+    _grounds(
+        0,
+        0,
+        (0, 0),
+        spotlight=(None, 4),
+        trodden=(11, 0),
+        forbidden=(15, 1),
+        target=(0, 6),
+        wall=(0, 7),
+        **_TAGS_16,
+    ),
+    [(15, 4), (0, 6), (0, 14)],
+    [(15, 1), (0, 3), (0, 11)],
+)
+_LIGHT_16 = Palette(
+    _inks(0, 0, 8, 4, 5, 1, 2, 1, 4),
+    _grounds(
+        15,
+        15,
+        (15, 15),
+        spotlight=(None, 11),
+        trodden=(4, 15),
+        forbidden=(15, 1),
+        target=(0, 14),
+        wall=(0, 7),
+        **_TAGS_16,
+    ),
+    [(0, 14), (0, 6), (15, 4)],
+    [(0, 11), (0, 3), (15, 1)],
+)
+
+
+def colours_256(words: list[str], light: bool) -> tuple[int, int]:
+    return _colours(words, _LIGHT_256 if light else _DARK_256)
+
+
+def colours_16(words: list[str], light: bool) -> tuple[int, int]:
+    return _colours(words, _LIGHT_16 if light else _DARK_16)
+
+
+def _colours(words: list[str], palette: Palette) -> tuple[int, int]:
+    """On a coloured ground, the ground chooses the ink, so that it can always be read."""
+    ink, (forced, paper) = palette.inks[""], palette.grounds[""]
+    for word in words:
+        if word in palette.grounds:
+            forced, paper = palette.grounds[word]
+        elif word.startswith("heat"):
+            shade = int(word.removeprefix("heat"))
+            ramp = palette.cold if shade < 0 else palette.hot
+            forced, paper = ramp[(abs(shade) - 1) * len(ramp) // SHADES]
+        else:
+            ink = palette.inks.get("dim" if word == "faint" else word, ink)
+    return ink if forced is None else forced, paper
