@@ -1,6 +1,7 @@
 """The `td-tui` command."""
 
 import codecs
+import gc
 import io
 import locale
 import os
@@ -84,6 +85,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     name, arguments = _split(sys.argv[1:])
+    if name in (None, "lesson"):
+        gc.disable()  # until the first frame: importing makes no garbage, yet sets off many scans
     try:
         _choose_voice(arguments)
         command = _command(COMMANDS[name] if name else "app:app")

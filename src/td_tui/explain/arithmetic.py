@@ -1,6 +1,7 @@
 """Choosing digits so that an update's three lines add up as they are printed."""
 
 import math
+from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ MOST_DECIMALS = 10
 
 class Shown(NamedTuple):
     text: str
-    value: Fraction  # what a reader takes the text to mean
+    value: Decimal  # what a reader takes the text to mean
 
 
 class Digits(NamedTuple):
@@ -41,7 +42,7 @@ def digits(update: Update, reward: float, gamma: float, steps: int, schedule: Sc
     change = abs(update.new - update.old)
     first_digit = -math.floor(math.log10(change or 1))  # the decimal place where the change shows
     fewest = min(max(2, first_digit + (first_digit < 3)), MOST_DECIMALS - 3)
-    discount = Fraction(repr(gamma)) ** steps
+    discount = Decimal(repr(gamma)) ** steps
     attempts = []
     for decimals in range(fewest, fewest + 4):
         attempts.append(_rounded(update, reward, discount, schedule, decimals))
@@ -51,7 +52,7 @@ def digits(update: Update, reward: float, gamma: float, steps: int, schedule: Sc
 
 
 def _rounded(
-    update: Update, reward: float, discount: Fraction, schedule: Schedule, decimals: int
+    update: Update, reward: float, discount: Decimal, schedule: Schedule, decimals: int
 ) -> Digits:
     paid, ahead, target, old, error, new = (
         shown(term, decimals)
@@ -68,14 +69,14 @@ def _rounded(
     return Digits._make((*texts, (one, two, three), decimals))
 
 
-def _rounds_to(value: Fraction, result: Shown, decimals: int) -> bool:
+def _rounds_to(value: Decimal, result: Shown, decimals: int) -> bool:
     return abs(value - result.value) * 2 * int(10**decimals) < 1
 
 
 def shown(value: float, decimals: int) -> Shown:
     """A number that these decimals hold exactly loses its trailing zeros."""
     text = fixed(value, decimals)
-    meant = Fraction(text.replace("−", "-"))
+    meant = Decimal(text.replace("−", "-"))
     if math.isclose(meant, value, rel_tol=1e-12, abs_tol=1e-14):
         text = text.rstrip("0").rstrip(".")
     return Shown(text, meant)
@@ -83,10 +84,10 @@ def shown(value: float, decimals: int) -> Shown:
 
 def _alpha(update: Update, schedule: Schedule, decimals: int) -> Shown:
     if schedule.p == 1 and schedule.c.is_integer() and schedule.k.is_integer():
-        alpha = Fraction(int(schedule.c), update.n + int(schedule.k))
-        return Shown(str(alpha), alpha)
+        alpha = Fraction(int(schedule.c), max(update.n, 1) + int(schedule.k))
+        return Shown(str(alpha), Decimal(alpha.numerator) / alpha.denominator)
     text = short(update.alpha, 10 if schedule.constant else decimals + 1)
-    return Shown(text, Fraction(text.replace("−", "-")))
+    return Shown(text, Decimal(text.replace("−", "-")))
 
 
 def difference(first: float, second: float, decimals: int | None) -> tuple[str, str, bool]:

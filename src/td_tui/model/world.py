@@ -33,11 +33,11 @@ class Grid:
     wind: tuple[int, ...]
     exits: frozenset[str]  # the characters on which all actions do the same
 
-    @property
+    @cached_property
     def height(self) -> int:
         return len(self.rows)
 
-    @property
+    @cached_property
     def width(self) -> int:
         return len(self.rows[0])
 

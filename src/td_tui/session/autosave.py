@@ -1,5 +1,6 @@
 """Keeping the user's place as they work, on a thread of its own."""
 
+import json
 import threading
 import time
 from collections.abc import Callable
@@ -71,7 +72,7 @@ class Autosave:
             try:
                 if not self._working:
                     self._prepare()
-                write_text(self._path, walkthrough.as_text(desk), overwrite=True)
+                write_text(self._path, json.dumps(data, ensure_ascii=False), overwrite=True)
                 self._saved, self._working = data, True
             except BadInput as error:
                 if self._working is not False:  # said once, and again only after it has worked

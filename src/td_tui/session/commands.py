@@ -83,8 +83,7 @@ def _set(place: Place, settings: str, progress: Progress) -> Place:
 
 def _select(place: Place, name: str, _: Progress) -> Place:
     state = Naming(place.scenario.world, None).state(name) if name else None
-    theory = replace(place.theory, scroll=0)
-    return replace(place, selected=state, follows_selection=True, theory=theory)
+    return dials.turned(replace(place, selected=state, follows_selection=True), scroll=0)
 
 
 def steering_actions(place: Place) -> dict[str, str]:
@@ -101,7 +100,7 @@ def _arrow(way: str) -> Command:
             return moving.steer(place, steering_actions(place).get(way, way), progress)
         down, across = MOVES[way]
         if place.view == "state" and down:
-            return replace(place, theory=replace(place.theory, scroll=place.theory.scroll + down))
+            return dials.turned(place, scroll=place.theory.scroll + down)
         if not down and not across:
             return place
         state = _neighbour(place, down, across)
@@ -142,7 +141,7 @@ def _view(place: Place, name: str, _: Progress) -> Place:
     selected = place.selected
     if _one_of(name, VIEWS) != "main" and selected is None:
         selected = place.state
-    return replace(place, view=name, selected=selected, theory=replace(place.theory, scroll=0))
+    return dials.turned(replace(place, view=name, selected=selected), scroll=0)
 
 
 def _topic(pages: tuple[str, ...]) -> Command:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from td_tui.files.disk import Document
-from td_tui.files.lessons import Lesson, PageTable, neighbour
+from td_tui.files.lessons import Lesson, PageTable
 from td_tui.files.scenario import Scenario
 from td_tui.learning.run import Progress, quietly
 from td_tui.problems import bad
@@ -75,11 +75,12 @@ class Desk:
     def _turned(self, direction: int, progress: Progress) -> "Desk":
         """The built-in lessons run on into one another, so a remote can teach them all."""
         assert self.script is not None
-        lesson, page = self.script.lesson, self.page + direction
-        if not 0 <= page < len(lesson.pages) and (other := neighbour(lesson, direction)):
-            page = 0 if direction > 0 else len(other.pages) - 1
-            return replace(self, script=Script(other)).turned_to(page, progress)
-        return self.turned_to(page, progress)
+        script, page = self.script, self.page + direction
+        if page < 0 and (earlier := script.preceding):
+            script, page = earlier, len(earlier.lesson.pages) - 1
+        elif page == len(script.lesson.pages) and script.following:
+            script, page = script.following, 0
+        return replace(self, script=script).turned_to(page, progress)
 
     def bookmarked(self, name: str) -> "Desk":
         if len(self.bookmarks) == MOST_BOOKMARKS:

@@ -26,7 +26,7 @@ _LIMITS = {"steps": STEPS, "episodes": EPISODES}
 
 
 def turned(place: Place, **dials: Any) -> Place:
-    return replace(place, theory=replace(place.theory, **dials))
+    return replace(place, theory=place.theory.model_copy(update=dials))
 
 
 def count_of(place: Place) -> int:

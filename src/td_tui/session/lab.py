@@ -1,6 +1,7 @@
 """Work that a view asks for and does not wait for."""
 
 import threading
+import time
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
@@ -9,9 +10,19 @@ from td_tui.learning.run import quietly
 from td_tui.problems import BadInput
 
 T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
 Job = Callable[..., Iterator[T]]  # takes a Progress last, and yields ever better results
 
 KEPT = 12
+
+
+_SLOW: set[Job[Any]] = set()
+
+
+def slow(job: F) -> F:
+    """Marks a job that is never worth waiting for: the screen is painted before it begins."""
+    _SLOW.add(job)
+    return job
 
 
 class Cancelled(Exception):
@@ -90,6 +101,7 @@ class BackgroundLab(Lab):
             findings.fraction = fraction
 
         def work() -> None:
+            time.sleep(self.PATIENCE * (job in _SLOW))
             try:
                 for result in job(*arguments, progress):
                     findings.result = result
@@ -101,4 +113,4 @@ class BackgroundLab(Lab):
 
         thread = threading.Thread(target=work, daemon=True)
         thread.start()
-        thread.join(self.PATIENCE)
+        thread.join(self.PATIENCE * (job not in _SLOW))

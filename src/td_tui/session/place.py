@@ -7,7 +7,9 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from td_tui.files.checking import Table
 from td_tui.files.scenario import Scenario
+from td_tui.files.schema import Reward
 from td_tui.learning.learner import Learner
 from td_tui.learning.records import APPLIED, BATCH, GOES_ON, Move, Records, Update
 from td_tui.learning.run import NO_UPDATES, Run
@@ -26,15 +28,14 @@ class Position(NamedTuple):
     shown: int = 0  # of the updates that follow the step's move
 
 
-@dataclass(frozen=True)
-class Theory:
+class Theory(Table):
     """The dials of the theory views."""
 
     sweeps: Annotated[int, Field(ge=0, le=MOST_COUNTED)] = 0
     samples: Annotated[int, Field(ge=0, le=MOST_COUNTED)] = 0
     follows: bool = False
     bootstraps: bool = False
-    guess: float | None = None  # None: the TD learner's own initial values
+    guess: Reward | None = None  # None: the TD learner's own initial values
     steps: Annotated[int, Field(ge=STEPS[0], le=STEPS[1])] = 100_000
     episodes: Annotated[int, Field(ge=EPISODES[0], le=EPISODES[1])] = 100
     scroll: int = 0

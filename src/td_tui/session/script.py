@@ -1,6 +1,8 @@
 """The place that each page of a lesson shows."""
 
-from td_tui.files.lessons import Lesson, opens
+from functools import cached_property
+
+from td_tui.files.lessons import Lesson, neighbour, opens
 from td_tui.files.scenario import build
 from td_tui.files.settings import parse_settings, with_settings
 from td_tui.learning.run import Progress
@@ -23,6 +25,16 @@ class Script:
             if number not in self._places:
                 self._places[number] = self._play(number, progress)
         return self._places[page]
+
+    @cached_property
+    def following(self) -> "Script | None":
+        lesson = neighbour(self.lesson, +1)
+        return Script(lesson) if lesson else None
+
+    @cached_property
+    def preceding(self) -> "Script | None":
+        lesson = neighbour(self.lesson, -1)
+        return Script(lesson) if lesson else None
 
     def _play(self, number: int, progress: Progress) -> Place:
         page, source = self.lesson.pages[number], opens(self.lesson.table, number)

@@ -1,6 +1,6 @@
 """A place as plain data, from which it can be replayed."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from pydantic import Field
@@ -32,7 +32,7 @@ class PlaceTable(Table):
     steering: bool
     reveal: bool
     quiz: bool
-    theory: Theory = Field(strict=False)
+    theory: Theory
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Snapshot:
             "selected": None if place.selected is None else names[place.selected],
             "focus": place.focus,
             **{name: getattr(place, name) for name in _AS_THEY_ARE},
-            "theory": asdict(place.theory),
+            "theory": place.theory.model_dump(),
         }
         return cls(place.scenario.source, place.scenario.document, data)
 

@@ -15,7 +15,7 @@ from td_tui.model.world import Floats
 Runs = tuple[Run, ...]  # never changed once they are shared
 
 SAVED_BYTES = 48_000_000
-NEARBY = 16  # going back saves a stop this close, so that the next presses are cheap
+NEARBY = 8  # going back saves a stop this close, so that the next presses are cheap
 
 
 @dataclass(frozen=True, eq=False)

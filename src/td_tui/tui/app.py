@@ -1,34 +1,35 @@
 """The app's wiring: keys become named actions, and the terminal's events reach the stage."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.command import CommandPalette
 from textual.filter import LineFilter
 
 from td_tui.explain.keys import Keys
 from td_tui.explain.text import Voice, say
 from td_tui.session.desk import Desk
 from td_tui.tui.actions import ACTIONS, editing, running
+from td_tui.tui.asking import pick
 from td_tui.tui.canvas import Canvas
-from td_tui.tui.commands import provider_for
-from td_tui.tui.dialogs import Dialog, Picker
+from td_tui.tui.dialogs import Dialog, Palette, Picker
 from td_tui.tui.link import Link
 from td_tui.tui.palette import Plain, textual_theme
 from td_tui.tui.private import FrugalApp
 from td_tui.tui.stage import Stage
-
-# A presentation remote has only these, so they work in lists too.
-_LIST_MOVES = {"up": -1, "down": 1, "pageup": -1, "pagedown": 1}
+from td_tui.views.lines import left
 
 
 class TdApp(FrugalApp):
-    ENABLE_COMMAND_PALETTE = False  # it is opened as one of our own actions
+    ENABLE_COMMAND_PALETTE = False  # Textual's own crashes on keys that come quickly
     CSS = """
-    CommandPalette SearchIcon { display: none; }
-    CommandPalette CommandList > .option-list--option-highlighted { text-style: reverse; }
+    /* Reversed rather than coloured, so that it shows with any number of colours, or none. */
+    .input--cursor, .input--selection {
+        color: $primary; background: $background; text-style: reverse;
+    }
+    .option-list--option-highlighted { color: $background; background: $primary; text-style: none; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+q", "act('quit')", priority=True)]
 
@@ -66,13 +67,7 @@ class TdApp(FrugalApp):
             await self._interrupt()
         elif screen is stage:
             await self._press(event)
-        elif isinstance(screen, Picker) and event.key in _LIST_MOVES:
-            screen.move(_LIST_MOVES[event.key])
-        elif isinstance(screen, Dialog) and (
-            event.key == "enter" or (event.key == "space" and isinstance(screen, Picker))
-        ):
-            await screen.submit()
-        else:
+        elif not (isinstance(screen, Dialog) and await screen.take(event.key, event.character)):
             await super().on_event(event)
 
     async def _interrupt(self) -> None:
@@ -95,8 +90,15 @@ class TdApp(FrugalApp):
         stage = self.stage
         stage.notice = None
         if action == "palette":
-            providers = [provider_for(stage.keys, self.action_act)]
-            await self.push_screen(CommandPalette(providers, placeholder=say("dialog.search")))
+            entries = [
+                (
+                    f"{left(stage.keys.label(name), 7)}{say(f'keys.does_{name}')}",
+                    partial(self.action_act, name),
+                )
+                for name in stage.keys.of
+                if name != action
+            ]
+            await pick(stage, say("keys.does_palette"), entries, picker=Palette)
         elif action in ACTIONS:
             await ACTIONS[action](stage)
         else:

@@ -33,7 +33,6 @@ async def ask(
 
     async def show(typed: Typed, error: str) -> None:
         await stage.app.push_screen(form(title, how, fields, typed, error, submitted))
-        stage.app.screen.set_focus(stage.app.screen.query("Input").first())
 
     def submitted(typed: Typed) -> None:
         def refused(error: BadInput) -> None:
@@ -51,15 +50,18 @@ def changes(fields: Sequence[Field], typed: Mapping[str, str]) -> dict[str, obje
 
 
 async def pick(
-    stage: Stage, title: str, entries: Sequence[tuple[Block | str, Then]], current: int = 0
+    stage: Stage,
+    title: str,
+    entries: Sequence[tuple[Block | str, Then]],
+    current: int = 0,
+    picker: type[Picker] = Picker,
 ) -> None:
     async def chosen(index: int) -> None:
         if (going_on := entries[index][1]()) is not None:
             await going_on
 
     blocks = [[[Span(entry)]] if isinstance(entry, str) else entry for entry, _ in entries]
-    await stage.app.push_screen(Picker(title, blocks, current, chosen))
-    stage.app.screen.set_focus(stage.app.screen.query("OptionList").first())
+    await stage.app.push_screen(picker(title, blocks, current, chosen))
 
 
 async def unless_edits_are_lost(stage: Stage, then: Then) -> None:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rich.cells import cell_len
 from rich.segment import Segment
 from textual import events
 from textual.geometry import Region
@@ -15,7 +14,7 @@ from textual.widget import Widget
 from td_tui.explain.text import Voice, harmless
 from td_tui.model.world import NONE
 from td_tui.tui.palette import depth_of, style_of
-from td_tui.views.lines import Block, Line, Span, fit
+from td_tui.views.lines import Block, Line, Span, cell_len, fit
 
 BYTES_A_SPAN = 45  # for moving the cursor and setting two colours
 

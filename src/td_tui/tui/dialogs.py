@@ -6,7 +6,6 @@ from typing import ClassVar, NamedTuple
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
@@ -14,9 +13,11 @@ from textual.widgets import Input, Label, OptionList, Static
 
 from td_tui.explain.text import harmless, say, spelt
 from td_tui.tui.palette import depth_of, style_of
-from td_tui.views.lines import Block, text_of, wrapped
+from td_tui.views.lines import Block, Span, indented, text_of, wrapped
 
 WIDTH = 74  # inside the widest dialog's border
+_FIELD_MOVES = {"up": -1, "down": 1, "shift+tab": -1, "tab": 1}
+_LIST_MOVES = {"up": -1, "down": 1, "pageup": -1, "pagedown": 1}  # a remote has only page keys
 
 
 class Dialog(ModalScreen[None]):
@@ -35,28 +36,22 @@ class Dialog(ModalScreen[None]):
     Dialog Horizontal Label { width: 42; }
     Dialog Input { width: 1fr; background: $panel; }
     Dialog .error { color: $error; }
-    Dialog .option-list--option-highlighted, Dialog .input--cursor, Dialog .input--selection {
-        color: $primary; background: $background; text-style: reverse;
-    }
-    Dialog OptionList:focus > .option-list--option-highlighted {
-        color: $primary; background: $background; text-style: reverse;
-    }
     """
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,ctrl+g,q", "dismiss")]
+
+    CLOSING_KEYS: ClassVar[tuple[str, ...]] = ("escape", "ctrl+g", "q")
 
     def __init__(self, title: str, keys: str) -> None:
         super().__init__()
         self.heading, self._keys = title, say(keys)
 
-    async def submit(self) -> None:
-        """Called for Enter, in step with the keys around it, however fast they came."""
-        self.dismiss()
+    async def take(self, key: str, character: str | None = None) -> bool:
+        """Act on a key at once, so that it keeps its place among keys typed ahead.
 
-    async def caught_up(self) -> None:
-        if self.focused:
-            typed_in = asyncio.Event()
-            self.focused.call_later(typed_in.set)
-            await typed_in.wait()
+        Textual's bindings would act only after later keys had gone to the wrong widget.
+        """
+        if key in self.CLOSING_KEYS:
+            self.dismiss()
+        return key in self.CLOSING_KEYS
 
     def box(self) -> Vertical:
         box = Vertical()
@@ -81,11 +76,8 @@ class Field(NamedTuple):
 class Form(Dialog):
     """Hands what was typed, by key, to `submitted`."""
 
-    AUTO_FOCUS = "Input"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "app.focus_next"),
-        Binding("up", "app.focus_previous"),
-    ]
+    AUTO_FOCUS = ""
+    CLOSING_KEYS = ("escape", "ctrl+g")
 
     def __init__(
         self,
@@ -99,7 +91,8 @@ class Form(Dialog):
         super().__init__(title, "dialog.form_keys" if len(fields) > 1 else "dialog.prompt_keys")
         self.how, self.fields, self.error, self.submitted = how, fields, error, submitted
         self.inputs = {
-            field.key: Input(typed.get(field.key, field.value), compact=True) for field in fields
+            field.key: Input(typed.get(field.key, field.value), compact=True, select_on_focus=False)
+            for field in fields
         }
         for one in self.inputs.values():
             one.cursor_blink = False  # blinking would send bytes while idle
@@ -116,10 +109,31 @@ class Form(Dialog):
                             yield Label(Content(harmless(field.label)))
                         yield self.inputs[field.key]
 
-    async def submit(self) -> None:
-        await self.caught_up()
-        self.dismiss()
-        self.submitted({key: one.value for key, one in self.inputs.items()})
+    async def take(self, key: str, character: str | None = None) -> bool:
+        typing = self.focused
+        if key not in ("enter", "backspace", *_FIELD_MOVES) or not isinstance(typing, Input):
+            return await super().take(key)
+        caught_up = asyncio.Event()
+        typing.call_later(caught_up.set)
+        await caught_up.wait()
+        inputs = list(self.inputs.values())
+        if key == "backspace":
+            typing.action_delete_left()
+        elif key in _FIELD_MOVES:
+            self.enter(inputs[(inputs.index(typing) + _FIELD_MOVES[key]) % len(inputs)])
+        else:
+            self.dismiss()
+            self.submitted({key: one.value for key, one in self.inputs.items()})
+        return True
+
+    def enter(self, field: Input) -> None:
+        self.set_focus(field)
+        field.select_all()
+
+    def on_mount(self) -> None:
+        """After a refusal, the first field that was changed is the likeliest to be at fault."""
+        changed = (one for one in self.fields if self.inputs[one.key].value != one.value)
+        self.enter(self.inputs[next(changed, self.fields[0]).key])
 
 
 class Question(Form):
@@ -146,6 +160,8 @@ class Question(Form):
 class Picker(Dialog):
     """Hands the number of the chosen entry to `chosen`."""
 
+    KEYS = "dialog.picker_keys"
+
     def __init__(
         self,
         title: str,
@@ -153,34 +169,71 @@ class Picker(Dialog):
         current: int,
         chosen: Callable[[int], Awaitable[None]],
     ) -> None:
-        super().__init__(title, "dialog.picker_keys")
-        self.options = OptionList(*(_plain(entry) for entry in entries), classes="scrolls")
-        self.current, self.chosen = current, chosen
+        super().__init__(title, self.KEYS)
+        self.options = OptionList(classes="scrolls")
+        self.entries, self.current, self.chosen = entries, current, chosen
+        self.listed: Sequence[int] = ()
 
     def compose(self) -> ComposeResult:
-        self.options.highlighted = self.current
         with self.box():
             yield self.options
 
-    def move(self, by: int) -> None:
-        self.options.highlighted = (
-            (self.options.highlighted or 0) + by
-        ) % self.options.option_count
+    def on_mount(self) -> None:
+        self.show(range(len(self.entries)), self.current)
 
-    async def submit(self) -> None:
-        self.dismiss()
-        await self.chosen(self.options.highlighted or 0)
+    def show(self, listed: Sequence[int], highlighted: int) -> None:
+        self.listed = listed
+        self.options.set_options(
+            _plain(self.entries[at], row == highlighted) for row, at in enumerate(listed)
+        )
+        self.options.highlighted = highlighted
+
+    async def take(self, key: str, character: str | None = None) -> bool:
+        at = self.options.highlighted or 0
+        if key in _LIST_MOVES and self.listed:
+            self.show(self.listed, (at + _LIST_MOVES[key]) % len(self.listed))
+        elif key in ("enter", "space") and self.listed and self.app.screen is self:
+            self.dismiss()
+            await self.chosen(self.listed[at])
+        else:
+            await super().take(key)
+        return True
 
     def on_option_list_option_selected(self) -> None:
-        self.app.call_next(self.submit)
+        self.app.call_next(self.take, "enter")
+
+
+class Palette(Picker):
+    """A picker that narrows as one types. Its entries are single lines."""
+
+    CLOSING_KEYS = Form.CLOSING_KEYS
+    KEYS = "dialog.palette_keys"
+    DEFAULT_CSS = "Palette > Vertical { height: 18; } Palette .scrolls { max-height: 15; }"
+
+    typed = ""
+
+    def compose(self) -> ComposeResult:
+        with self.box():
+            yield Label(Content("> _"))
+            yield self.options
+
+    async def take(self, key: str, character: str | None = None) -> bool:
+        if key == "backspace":
+            self.typed = self.typed[:-1]
+        elif character and character.isprintable():
+            self.typed += character
+        else:
+            return await super().take(key)
+        words = self.typed.casefold().split()
+        names = (text_of(entry[0]).casefold() for entry in self.entries)
+        self.show([at for at, name in enumerate(names) if all(word in name for word in words)], 0)
+        self.query_one(Label).update(Content(f"> {self.typed}_"))
+        return True
 
 
 class Page(Dialog):
     AUTO_FOCUS = "VerticalScroll"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("question_mark", "dismiss"),
-        Binding("space", "turn"),
-    ]
+    CLOSING_KEYS = (*Dialog.CLOSING_KEYS, "enter", "question_mark")
 
     def __init__(self, title: str, lines: Callable[[int], Block]) -> None:
         super().__init__(title, "dialog.page_keys")
@@ -200,15 +253,19 @@ class Page(Dialog):
         with self.box(), VerticalScroll(classes="scrolls"):
             yield Static(Text("\n").join(lines))
 
-    def action_turn(self) -> None:
-        self.query_one(VerticalScroll).scroll_page_down(animate=False)
+    async def take(self, key: str, character: str | None = None) -> bool:
+        if key == "space":
+            self.query_one(VerticalScroll).scroll_page_down(animate=False)
+        return await super().take(key)
 
 
-def _plain(block: Block) -> Content:
-    """Weight alone, so that the highlight's own colours can be read."""
+def _plain(block: Block, is_chosen: bool) -> Content:
+    """Weight and a pointer alone, so that the highlight's own colours can be read."""
+    first, *rest = block
+    lines = [[Span("▸ " if is_chosen else "  ", "bold"), *first], *indented(rest, 2)]
     return Content("\n").join(
         Content.assemble(
             *((harmless(spelt(text)), "bold" * ("bold" in style)) for text, style, _ in line)
         )
-        for line in block
+        for line in lines
     )

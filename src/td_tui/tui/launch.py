@@ -1,6 +1,7 @@
 """Starting the app, and ending it cleanly however it ends."""
 
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -33,6 +34,10 @@ class Launched(TdApp):
             self.autosave = Autosave(self.stage.desk, self._saving_failed)
             self.stage.changed = self.autosave.note
 
+    def on_ready(self) -> None:
+        gc.freeze()  # all that start-up made is here to stay, and need not be scanned between keys
+        gc.enable()
+
     def _saving_failed(self, error: BadInput) -> None:
         self.call_later(
             self.stage.tell, say("main.not_saving", reason=complaints(error)[0]), "warn"
@@ -56,6 +61,7 @@ class Launched(TdApp):
 def launch(desk: Desk, keys: Keys, theme: str, is_guest: bool) -> NoReturn:
     app = Launched(desk, keys, theme, is_guest)
     status = 1
+    sys.setswitchinterval(0.001)  # so that keys are answered while another thread computes
     try:
         app.run()
         status = app.return_code or 0

@@ -6,18 +6,25 @@ import sys
 import time
 from codecs import getincrementaldecoder
 from contextlib import suppress
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import IO
 
+from rich.color import ColorSystem
 from rich.console import Console, RenderableType
-from rich.control import Control
+from rich.style import Style
 from textual import constants, events
 from textual._compositor import ChopsUpdate
 from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.driver import Driver
 from textual.screen import Screen
+from textual.strip import Strip
 
 from td_tui.tui.link import Link
+
+_NO_ATTRIBUTES = "22;23;24;27"
 
 
 class HungUp(events.Event):
@@ -25,18 +32,49 @@ class HungUp(events.Event):
 
 
 class _TightUpdate(ChopsUpdate):
-    """Textual repaints from a widget's left edge to the change; this, just the change."""
+    """Textual repaints from a widget's left edge, naming both colours anew for every piece.
+
+    This sends just the cells that changed, and just the parts of a style that change.
+    """
 
     def render_segments(self, console: Console) -> str:
-        parts = []
-        last_row = len(self.chops) - 1  # it says whether we are playing, so it goes first
-        for y, first, stop in sorted(self.spans, key=lambda span: span[0] != last_row):
-            for end, (x, strip) in zip(self.chop_ends[y], self.chops[y].items(), strict=False):
-                begin = max(x, first)
-                if strip is not None and begin < min(end, stop):
-                    parts.append(Control.move_to(begin, y).segment.text)
-                    parts.append(strip.crop(begin - x, min(end, stop) - x).render(console))
-        return "".join(parts)
+        system, last_row = console._color_system or ColorSystem.TRUECOLOR, len(self.chops) - 1
+        parts, pen = [], ("", "39", "49")
+        # The last row says whether we are playing, so on a slow link it goes first.
+        for y, spans in groupby(
+            sorted(self.spans, key=lambda span: span[0] != last_row), itemgetter(0)
+        ):
+            row = Strip.join(
+                strip or Strip.blank(end - x)
+                for end, (x, strip) in zip(self.chop_ends[y], self.chops[y].items(), strict=False)
+            )
+            cuts = [x for _, *ends in spans for x in ends]
+            for x, piece in zip(cuts[::2], list(row.divide(cuts))[1::2], strict=False):
+                parts.append(f"\x1b[{y + 1};{x + 1}H")
+                for text, style, _ in piece:
+                    change, pen = _restyled(pen, style, system, text.isspace())
+                    parts += (change, text)
+        return "".join(parts) + "\x1b[0m"
+
+
+_Pen = tuple[str, str, str]  # the codes for the attributes, the ink and the paper
+
+
+@lru_cache(maxsize=4096)
+def _restyled(
+    pen: _Pen, style: Style | None, system: ColorSystem, is_blank: bool
+) -> tuple[str, _Pen]:
+    style = style or Style()
+    ink, paper = (
+        ";".join(colour.downgrade(system).get_ansi_codes(is_ink)) if colour else usual
+        for colour, is_ink, usual in ((style.color, True, "39"), (style.bgcolor, False, "49"))
+    )
+    attributes = Strip.render_ansi(style.without_color, system)
+    wanted = attributes, pen[1] if is_blank and not attributes else ink, paper
+    codes = [new for old, new in zip(pen, wanted, strict=True) if new != old]
+    if attributes != pen[0]:
+        codes = [_NO_ATTRIBUTES, *filter(None, codes)] if pen[0] else codes
+    return f"\x1b[{';'.join(codes)}m" if codes else "", wanted
 
 
 class _Forgiving:

@@ -33,14 +33,18 @@ class Runner:
     def __init__(self) -> None:
         self._queue: SimpleQueue[Task[Any]] | None = None
 
-    def start(self, work: Callable[[Progress], T]) -> Task[T]:
-        """Begin the work, and wait just long enough for a quick one to finish."""
+    def queue(self, work: Callable[[Progress], T]) -> Task[T]:
         if self._queue is None:
             self._queue = SimpleQueue()
             # A daemon, so that quitting never waits for a solve or a compile.
             threading.Thread(target=_serve, args=(self._queue,), daemon=True).start()
         task = Task(work)
         self._queue.put(task)
+        return task
+
+    def start(self, work: Callable[[Progress], T]) -> Task[T]:
+        """Begin the work, and wait just long enough for a quick one to finish."""
+        task = self.queue(work)
         wait([task.future], PATIENCE)
         return task
 

@@ -138,6 +138,15 @@ class Stage(Screen[None]):
             self.changed(self.desk)
             if order.done:
                 order.done()
+            if self.desk.on_script:
+                self._prepare_next_page()
+
+    def _prepare_next_page(self) -> None:
+        """While this page is being read. Its script keeps the result, and a fault can wait."""
+        self.set_timer(
+            0.02,
+            lambda: self.desk.on_script and self._runner.queue(partial(self.desk.obeying, "next")),
+        )
 
     def draw(self) -> None:
         self.painter.paint(for_a_key=True, in_pieces=self.playing)

@@ -1,6 +1,7 @@
 """The world beside its tables, arranged to show as much of them as the room allows."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from td_tui.model.world import Grid
@@ -65,7 +66,7 @@ def _has_room(frame: Frame, grid: Grid | None, tables: Sequence[Values]) -> bool
         return frame.width >= 28 * (len(tables) + 1)
     cell = least_cell(grid, tables[0])
     roomy = cell[0], max(cell[1], 2)
-    plan = _best(frame, grid, len(tables), roomy, True)
+    plan = _best((frame.width, frame.height), grid, len(tables), roomy, True)
     return _share(grid, plan.table, roomy) == 1 and not plan.world_above and not plan.stacked
 
 
@@ -82,7 +83,7 @@ def tables_beside(
         return roster(frame, walking, tables, scale, at, key)
     at = [state for state in at if grid.holds(state)] or [0]  # `end` is not on the map
     cell = max(least_cell(grid, table) for table in tables)
-    plan = _best(frame, grid, len(tables), cell, walking is not None)
+    plan = _best((frame.width, frame.height), grid, len(tables), cell, walking is not None)
     drawn = [value_grid(frame.sized(*plan.table), grid, one, scale, at, key) for one in tables]
     if plan.stacked:
         block = [line for table in drawn for line in table]
@@ -107,20 +108,21 @@ def _share(grid: Grid, box: Box, cell: Box) -> float:
     return min(max(across, 0), 1) * min(max(down, 0), 1)
 
 
-def _best(frame: Frame, grid: Grid, tables: int, cell: Box, with_world: bool) -> Arrangement:
+@lru_cache(maxsize=16)
+def _best(room: Box, grid: Grid, tables: int, cell: Box, with_world: bool) -> Arrangement:
     def merit(plan: Arrangement) -> tuple[float, ...]:
         seen = _share(grid, plan.table, cell)
         if with_world:
-            seen += bool(seen) * _share(grid, plan.world, (2, 1))
+            seen += seen > 0 and _share(grid, plan.world, (2, 1)) == 1
         return seen, _share(grid, plan.table, (cell[0], 2)) == 1
 
-    return max(_arrangements(frame, grid, tables, cell, with_world), key=merit)
+    return max(_arrangements(room, grid, tables, cell, with_world), key=merit)
 
 
 def _arrangements(
-    frame: Frame, grid: Grid, tables: int, cell: Box, with_world: bool
+    whole: Box, grid: Grid, tables: int, cell: Box, with_world: bool
 ) -> Iterator[Arrangement]:
-    width, height = frame.width, frame.height
+    width, height = whole
 
     def filling(world: Box, above: bool, room: Box) -> Iterator[Arrangement]:
         across = (room[0] + GAP) // tables - GAP
@@ -136,7 +138,8 @@ def _arrangements(
     # The world's cells are a little over half as wide as a table's.
     natural = int((width - GAP * tables) / grid.width / (1 + 1.6 * tables))
     for across in range(max(min(natural, 2 * TALLEST), 3), 1, -1):
-        world = max(min(across * grid.width, width // 3), 6)
+        fits = across * grid.width <= width // 3
+        world = max(across * grid.width, 6) if fits else width // 5
         yield from filling((world, height), False, (width - world - 1, height))
     rows = min(grid.height + 1 + bool(grid.wind), height - 1 - cell[1])
     yield from filling((min(width, 3 * grid.width), rows), True, (width, height - rows))

@@ -1,6 +1,7 @@
 """A grid world or one of its tables, in a box: cells grow to fill it, or scroll within it."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 
 from td_tui.model.world import Grid
 from td_tui.views.cells import COMPASS, map_cell, value_cell
@@ -23,7 +24,7 @@ def world_grid(frame: Frame, grid: Grid, walk: Walk, at: Sequence[int], key: obj
     marked = _marked(frame)
 
     def cell(state: int) -> Block:
-        return map_cell(world, walk, state, width, height, state in marked)
+        return map_cell(world, grid, walk, state, (width, height), state in marked)
 
     rows, columns = _window(frame, grid, (key, "world"), at, room // height, frame.width // width)
     block = _laid_out(grid, walk.title, rows, columns, cell, frame.width)
@@ -49,7 +50,7 @@ def value_grid(
     marked = _marked(frame)
 
     def cell(state: int) -> Block:
-        return value_cell(world, table, scale, state, width, height, state in marked)
+        return value_cell(world, grid, table, scale, state, (width, height), state in marked)
 
     rows, columns = _window(frame, grid, (key, "values"), at, room // height, frame.width // width)
     return _laid_out(grid, table.title, rows, columns, cell, frame.width)
@@ -78,5 +79,5 @@ def _laid_out(
     block = [apart(title, [Span(more, "accent")], width) if more else title]
     for row in rows:
         cells = [cell(row * grid.width + column) for column in columns]
-        block += [[span for part in parts for span in part] for parts in zip(*cells, strict=True)]
+        block += [list(chain(*parts)) for parts in zip(*cells, strict=True)]
     return block

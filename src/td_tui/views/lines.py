@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
-from rich.cells import cell_len, chop_cells, set_cell_size
+from rich import cells as rich_cells
+from rich.cells import chop_cells, set_cell_size
 
 from td_tui.explain.text import Voice, spelt
 from td_tui.model.world import NONE
@@ -13,6 +16,10 @@ _WIDE = "\u2e80-\u9fff\uff00-\uffef"
 _CLOSERS = "，。、；：？！）》”’"
 # A word, or one Chinese character, with the punctuation that must stay on its line.
 _UNBREAKABLE = re.compile(rf"[（《“‘]*(?:[^ {_WIDE}]+|[{_WIDE}])[{_CLOSERS}]* *| +")
+
+# Measuring is most of the cost of a frame, and this cache answers without entering Python.
+cell_len = lru_cache(maxsize=4096)(rich_cells.cell_len)
+_TEXT = itemgetter(0)
 
 
 class Span(NamedTuple):
@@ -30,7 +37,8 @@ def text_of(line: Line) -> str:
 
 
 def width_of(line: Line) -> int:
-    return sum([cell_len(spelt(span.text) if Voice.ascii else span.text) for span in line])
+    texts = map(_TEXT, line)
+    return sum(map(cell_len, map(spelt, texts) if Voice.ascii else texts))
 
 
 def clipped(text: str, width: int) -> str:
@@ -41,7 +49,8 @@ def clipped(text: str, width: int) -> str:
 
 
 def left(text: str, width: int) -> str:
-    return set_cell_size(clipped(text, width), width)
+    text = clipped(text, width)
+    return text + " " * (width - cell_len(text))
 
 
 def right(text: str, width: int) -> str:

@@ -1,16 +1,17 @@
 """The arithmetic of this event, and what the other learners are doing meanwhile."""
 
 import re
+from itertools import chain, repeat
 
 from td_tui.explain.numbers import short
 from td_tui.explain.story import givens, heading, remark, status
-from td_tui.explain.text import say, spelt
+from td_tui.explain.text import in_language, say, spelt
 from td_tui.explain.transcript import columns, written_out
 from td_tui.explain.working import Equation, Working, working
 from td_tui.learning.records import APPLIED
 from td_tui.session.place import WHOLE, Standing
 from td_tui.views.frame import Frame
-from td_tui.views.lines import Block, Line, Span, indented, tall, width_of, with_aside, wrapped
+from td_tui.views.lines import Block, Line, Span, tall, width_of, with_aside, wrapped
 from td_tui.views.panels import READ, WRITTEN, name_of
 
 IN_FULL, IN_BRIEF = 5, 2  # rows
@@ -19,6 +20,8 @@ PARTS = ("target", "error", "update")  # as lessons name the three lines
 
 def work(frame: Frame, standings: list[Standing]) -> Block:
     """Every update in full if there is room; otherwise the featured one."""
+    if not frame.place.moment.step:
+        return _before_the_start(frame, standings)
     in_full = [one for one in standings if one.update]
     if not in_full or (IN_FULL - 1) * len(in_full) + len(standings) > frame.height:
         in_full = [frame.place.featured]
@@ -40,6 +43,14 @@ def work(frame: Frame, standings: list[Standing]) -> Block:
         for block, count in zip(drawn, rows, strict=True)
         for line in tall(block, count + spaced)
     ]
+
+
+def _before_the_start(frame: Frame, standings: list[Standing]) -> Block:
+    block = [line for one in standings for line in _in_brief(frame, one)]
+    if not frame.narrated:
+        block += wrapped(in_language(frame.place.scenario.table.about), frame.width, "dim")[:2]
+        block += [[], [Span(say("main.begin", key=frame.keys.label("next")), "accent bold")]]
+    return block
 
 
 def _ruled(title: Line, aside: Line, width: int) -> Line:
@@ -75,7 +86,9 @@ def _in_full(frame: Frame, standing: Standing) -> Block:
         lines += wrapped(givens(standing, worked), frame.width - 2, "accent")
     elif note := remark(standing):
         lines += wrapped(note, frame.width - 2, "dim")
-    return block + indented(lines, 2)
+    lit = [frame.highlight.count(part) for part in PARTS[: len(worked.equations)]]
+    pointers = (Span("▸ ", "written") if is_lit else Span("  ") for is_lit in chain(lit, repeat(0)))
+    return block + [[pointer, *line] for pointer, line in zip(pointers, lines, strict=False)]
 
 
 def equations(frame: Frame, worked: Working, stage: int = WHOLE) -> Block:

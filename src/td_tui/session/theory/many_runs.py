@@ -9,6 +9,7 @@ from td_tui.files.scenario import Scenario
 from td_tui.learning.run import Progress
 from td_tui.learning.schedule import Schedule
 from td_tui.session.experiment import Comparison, Entrant, compare, entrants_of
+from td_tui.session.lab import slow
 from td_tui.session.theory.subjects import sampling, td_of, usual_span
 
 RUNS = 100
@@ -16,11 +17,13 @@ ALPHAS = (0.02, 0.05, *np.round(np.arange(0.1, 1.01, 0.1), 1).tolist())
 FAMILIES: dict[str, tuple[float, ...]] = {"n": (1, 2, 4, 8, 32), "lambda": (0, 0.4, 0.8, 0.95, 1)}
 
 
+@slow
 def repeated(scenario: Scenario, episodes: int, progress: Progress) -> Iterator[Comparison]:
     scenario = sampling(scenario)
     return compare(entrants_of(scenario), RUNS, usual_span(scenario, episodes), progress)
 
 
+@slow
 def family(scenario: Scenario, key: str, progress: Progress) -> Iterator[Comparison]:
     """TD with each n or λ at each step size, over the first ten episodes."""
     td = td_of(scenario)

@@ -11,6 +11,7 @@ from td_tui.learning.schedule import Schedule
 from td_tui.model.process import Process
 from td_tui.model.world import Floats, Ints
 from td_tui.session.experiment import Comparison, Entrant, compare
+from td_tui.session.lab import slow
 from td_tui.session.span import Span
 from td_tui.session.theory.subjects import check_acts, sampling, td_of
 
@@ -18,6 +19,7 @@ DECAYING, CONSTANT = Schedule(1.0, 0.0, 0.7), Schedule(0.1)
 RACERS = (DECAYING, CONSTANT, Schedule(1.0, 0.0, 1.0), Schedule(1.0, 0.0, 2.0))
 
 
+@slow
 def race(scenario: Scenario, steps: int, progress: Progress) -> Iterator[Comparison]:
     scenario, td = sampling(scenario), td_of(scenario)
     entrants = [Entrant(str(alpha), scenario, replace(td, alpha=alpha)) for alpha in RACERS]
@@ -38,6 +40,7 @@ class Drift:
         return float(np.abs(self.estimates[alpha] - self.truth)[after].mean())
 
 
+@slow
 def drift(scenario: Scenario, state: int, steps: int, progress: Progress) -> Iterator[Drift]:
     """One state's estimate, when leaving it starts to pay more four fifths of the way through."""
     scenario.need_model()

@@ -11,6 +11,7 @@ from td_tui.learning.records import CUT, GOES_ON, MOVE, Records
 from td_tui.learning.run import Progress, Run
 from td_tui.model.process import Process
 from td_tui.model.world import Floats
+from td_tui.session.lab import slow
 from td_tui.session.theory.subjects import pinned, td_of
 
 SAMPLES, MOST_STEPS = 10_000, 10_000_000
@@ -32,6 +33,7 @@ class Targets:
         )
 
 
+@slow
 def targets(scenario: Scenario, state: int, progress: Progress) -> Iterator[Targets]:
     scenario.need_model()
     gamma, learner = scenario.gamma, td_of(scenario)

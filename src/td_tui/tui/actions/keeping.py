@@ -32,7 +32,7 @@ async def bookmarks(stage: Stage) -> None:
 
     entries: list[tuple[str, Then]] = [(say("dialog.add_bookmark"), partial(_add_bookmark, stage))]
     for index, (name, _) in enumerate(stage.desk.bookmarks):
-        entries.append((f"▸ {name}", partial(unless_edits_are_lost, stage, partial(recall, index))))
+        entries.append((name, partial(unless_edits_are_lost, stage, partial(recall, index))))
     await pick(stage, say("dialog.bookmarks"), entries)
 
 

@@ -91,7 +91,7 @@ async def settings(stage: Stage) -> None:
 
 def described(one: builtin.Listed) -> Block:
     name = [Span(in_language(one.title), "bold"), Span(f"  {one.name}")]
-    return [name, *indented(wrapped(in_language(one.about), WIDTH - 4), 2)]
+    return [name, *indented(wrapped(in_language(one.about), WIDTH - 6), 2)]
 
 
 async def scenarios(stage: Stage) -> None:

@@ -66,7 +66,7 @@ async def outline(stage: Stage) -> None:
     lesson = stage.desk.script.lesson
     entries: list[tuple[str, Then]] = [
         (
-            f"{page + 1:2}  {' '.join(in_language(one.title).split())}",
+            f"{page + 1:2} {' '.join(in_language(one.title).split())}",
             partial(unless_edits_are_lost, stage, partial(_turn, stage, page)),
         )
         for page, one in enumerate(lesson.pages)

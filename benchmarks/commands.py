@@ -1,0 +1,105 @@
+"""Whole commands, from start to exit, on small and large inputs: seconds and peak memory."""
+
+import os
+import subprocess
+import time
+
+from benchmarks import FOLDER, random_grid, report
+from tests.terminal import TD_TUI
+
+
+def timed(name, *arguments, status=0):
+    began = time.perf_counter()
+    process = subprocess.Popen(
+        [TD_TUI, *map(str, arguments)],
+        cwd=FOLDER,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    _, code, usage = os.wait4(process.pid, 0)
+    assert os.waitstatus_to_exitcode(code) == status, name
+    report(name, f"{time.perf_counter() - began:.1f} s, {usage.ru_maxrss / 1000:.0f} MB")
+
+
+def chain(states):
+    rows = (f'{{ from = "x{at}", to = "x{at + 1}", reward = 1 }},' for at in range(states))
+    path = FOLDER / "chain.toml"
+    path.write_text(
+        f'gamma = 1\n[world]\nterminal = "x{states}"\ntransitions = [\n' + "\n".join(rows) + "]"
+    )
+    return path
+
+
+def main():
+    subprocess.run(
+        [TD_TUI, "run", "default", "--steps=100000"], capture_output=True
+    )  # fill the cache
+    timed("list", "list")
+    timed("solve, 5×5", "solve", "default")
+    timed("solve, 100×100", "solve", random_grid(100))
+    timed("solve, 500×500", "solve", random_grid(500))
+    timed("check, 500×500, slippery", "check", random_grid(500, "slip = 0.2"))
+    timed("check, 500×500, γ 1", "check", random_grid(500, gamma=1))
+    timed("check, 500×500, continuing", "check", random_grid(500, 'task = "continuing"'))
+    timed("check, a chain of 100,000 transitions", "check", chain(100_000))
+    timed("refuse 501×501", "check", random_grid(501), status=2)
+    timed("run, 100 episodes", "run", "default", "--episodes=100")
+    timed("run, 1,000,000 episodes", "run", "default", "--episodes=1000000")
+    timed("run, 500×500, 10,000,000 steps", "run", random_grid(500), "--steps=10000000")
+    timed("run --explain, 1,000 episodes", "run", "default", "--episodes=1000", "--explain")
+    for rows in (100_000, 1_000_000):
+        timed(
+            f"save {rows:,} steps",
+            "run",
+            "default",
+            f"--steps={rows}",
+            f"--save-episodes={rows}.csv",
+        )
+        timed(f"replay {rows:,} steps", "run", "default", f"--replay={rows}.csv")
+    timed("compare, 100 runs of 100 episodes", "compare", "default", "--runs=100", "--episodes=100")
+    timed(
+        "compare, 1,000 runs of 1,000 episodes",
+        "compare",
+        "default",
+        "--runs=1000",
+        "--episodes=1000",
+    )
+    timed(
+        "compare, 10,000 runs of 1,000 episodes",
+        "compare",
+        "default",
+        "--runs=10000",
+        "--episodes=1000",
+    )
+    timed(
+        "compare, 100×100, 100 runs of 100 episodes", "compare", random_grid(100), "--episodes=100"
+    )
+    timed(
+        "compare, 500×500, 100 runs of 100 episodes", "compare", random_grid(500), "--episodes=100"
+    )
+    sweeps = [
+        "--sweep=n=1,2,4,8,16,32",
+        "--sweep=alpha=" + ",".join(str(at / 10) for at in range(1, 11)),
+    ]
+    timed(
+        "compare, 60 settings on the 19-state walk",
+        "compare",
+        "walk-19",
+        "--episodes=10",
+        "--set=learners=[{method='td'}]",
+        *sweeps,
+    )
+    timed(
+        "compare, batch TD, 100 runs of 100 episodes",
+        "compare",
+        "random-walk",
+        "--episodes=100",
+        "--set=learners=[{method='td',batch=true}]",
+    )
+    timed("worksheet", "worksheet", "default")
+    timed("new, from Taxi", "new", "taxi.toml", "--from=gym:Taxi-v4")
+    timed("check, the longest lesson", "check", "05-convergence")
+
+
+if __name__ == "__main__":
+    main()
