@@ -53,7 +53,7 @@ def bare_q_learning(totals, moves, terminal, starts, gamma):
         state = starts[0] if terminal[to] else to
 
 
-def rate(steps, work, *arguments, **keywords):
+def rate(steps, work, /, *arguments, **keywords):
     """Millions of steps a second, the best of three."""
     times = []
     for _ in range(3):
@@ -97,10 +97,15 @@ def main():
         f"{rate(steps, api.compare, walk, runs=20_000, episodes=100):.0f} M/s",
     )
     for side in (30, 100, 500):  # the same traces are alive in each
-        traced = api.load(random_grid(side), {"learners": [{"method": "td", "lambda": 0.5}]})
-        report(
-            f"TD(λ = 0.5), {side}×{side}", f"{rate(10**6, api.run, traced, steps=10**6):.1f} M/s"
+        traced = api.load(
+            random_grid(side, "max_steps = 20", gamma=0.9, policy=""),
+            {"learners": [{"method": "td", "lambda": 0.5}]},
         )
+        fast, plain = (
+            rate(10**7, api.run, one, steps=10**7)
+            for one in (traced, traced.changed({"lambda": None}))
+        )
+        report(f"TD(λ = 0.5), {side}×{side}", f"{fast:.0f} M/s, {plain / fast:.1f}× TD(0)'s time")
 
 
 if __name__ == "__main__":

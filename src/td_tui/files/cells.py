@@ -1,10 +1,10 @@
 """Rows and numbers as spreadsheets, scripts and people write them."""
 
 import csv
-import io
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Mapping
+from itertools import islice
 from typing import NamedTuple
 
 from td_tui.files.schema import LARGEST
@@ -56,9 +56,8 @@ def _heading(cell: str) -> str:
 def _rows(
     text: str, separator: str, header: int, heads: list[str]
 ) -> Iterator[tuple[int, list[str]]]:
-    body = text.split("\n", header)[header:]
-    held = hold_pairs("".join(body))
-    reader = csv.reader(io.StringIO(held), delimiter=separator, skipinitialspace=True)
+    lines = (line[0] for line in islice(re.finditer(".*\n?", hold_pairs(text)), header, None))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     width = len(heads)
     try:
         for row in reader:

@@ -18,7 +18,16 @@ from td_tui.model.grid import END
 from td_tui.model.world import NONE, World
 from td_tui.problems import BadInput, Mistakes, bad, located
 
-# The line, then a Move's state, choice, outcome, next_state, next_choice, ending and reward.
+_FIELDS = (
+    "state",
+    "choice",
+    "outcome",
+    "next_state",
+    "next_choice",
+    "ending",
+    "reward",
+)  # a Move's
+_STEP = np.dtype([("line", int), *((field, MOVE[field]) for field in _FIELDS)])
 _Step = tuple[int, int, int, int, int, int, int, float]
 
 
@@ -66,10 +75,14 @@ def read_episodes(
     with Mistakes() as mistakes:
         reader = _Reader(world, modelled, numbering, mistakes)
         steps = {
-            owner: list(reader.steps(own, lambda line: progress(0.5 + line / lines / 2)))
+            owner: np.fromiter(
+                reader.steps(own, lambda line: progress(0.5 + line / lines / 2)), _STEP
+            )
             for owner, own in by_owner.items()
         }
-    unnamed = (step[0] for own in steps.values() for step in own if step[2] == NONE)
+    unnamed = (
+        int(line) for own in steps.values() for line in own["line"][own["choice"] == NONE][:1]
+    )
     scripts = {owner: _script(own) for owner, own in steps.items()}
     return Episodes(world, scripts.pop("", np.zeros(0, MOVE)), scripts, min(unnamed, default=0))
 
@@ -196,11 +209,10 @@ class _Reader:
         return state, choice, outcome, int(world.next_state[outcome])
 
 
-def _script(steps: list[_Step]) -> Records:
+def _script(steps: Records) -> Records:
     script = np.zeros(len(steps), MOVE)
-    fields = ("state", "choice", "outcome", "next_state", "next_choice", "ending", "reward")
-    for field, column in zip(fields, np.array(steps).reshape(-1, 8).T[1:], strict=True):
-        script[field] = column
+    for field in _FIELDS:
+        script[field] = steps[field]
     follows = (script["ending"] == GOES_ON)[:-1] & (script["next_choice"] == NONE)[:-1]
     script["next_choice"][:-1][follows] = script["choice"][1:][follows]
     return script

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from operator import itemgetter
+from sys import intern
 from typing import NamedTuple
 
 from td_tui.files.cells import (
@@ -65,7 +66,14 @@ def _sheet_rows(sheet: Sheet, mistakes: Mistakes) -> Iterator[Row]:
         *names, reward, terminated, truncated, done = cells_of(cells)
         try:
             yield Row._make(
-                (line, *names, number(reward), flag(terminated), flag(truncated), flag(done))
+                (
+                    line,
+                    *map(intern, names),
+                    number(reward),
+                    flag(terminated),
+                    flag(truncated),
+                    flag(done),
+                )
             )
         except BadInput as error:
             with mistakes.noted(), located(line=line):

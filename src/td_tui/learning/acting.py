@@ -1,12 +1,19 @@
 """Sampling starts, actions and outcomes from uniform draws."""
 
-from td_tui.learning.records import FIRST_ACTION, START, Dynamics, Memory, Rule, Tape
+import numpy as np
+
+from td_tui.learning.records import FIRST_ACTION, START, Dynamics, Indices, Memory, Rule, Tape
 from td_tui.learning.rules import greediest, step_size
 from td_tui.model.world import Floats
 
 
 def uniform(tape: Tape, row: int, purpose: int) -> float:
     return float(tape.draws[row, purpose]) * 2.0**-32
+
+
+def run_of(first: Indices, at: int) -> tuple[int, int]:
+    """Where a state's choices, or a choice's outcomes, begin and stop."""
+    return int(np.int64(first[at])), int(np.int64(first[at + 1]))
 
 
 def sample(cdf: Floats, first: int, stop: int, u: float) -> int:
@@ -23,6 +30,13 @@ def sample(cdf: Floats, first: int, stop: int, u: float) -> int:
     return found
 
 
+def outcome_of(world: Dynamics, choice: int, u: float) -> int:
+    if len(world.reward) == len(world.policy):  # every choice has just the one
+        return choice
+    first, stop = run_of(world.first_outcome, choice)
+    return sample(world.outcome_cdf, first, stop, u)
+
+
 def exploration(rule: Rule, memory: Memory) -> float:
     """ε now. Its n counts episodes, or steps where there are none."""
     agent = memory.agent[0]
@@ -32,7 +46,7 @@ def exploration(rule: Rule, memory: Memory) -> float:
 
 def choose(world: Dynamics, rule: Rule, memory: Memory, state: int, u: float) -> int:
     """Draw an action from the scenario's policy, or ε-greedily with ties broken at random."""
-    first, stop = world.first_choice[state], world.first_choice[state + 1]
+    first, stop = run_of(world.first_choice, state)
     if not rule.explores:
         return sample(world.policy_cdf, first, stop, u)
     epsilon = exploration(rule, memory)

@@ -1,6 +1,6 @@
 """The one loop. Stepping runs it as it stands; bulk work runs it compiled."""
 
-from td_tui.learning.acting import begin_episode, choose, sample, uniform
+from td_tui.learning.acting import begin_episode, choose, outcome_of, uniform
 from td_tui.learning.methods import Experience, learn
 from td_tui.learning.records import (
     CUT,
@@ -52,8 +52,7 @@ def take_step(world: Dynamics, rule: Rule, memory: Memory, tape: Tape, row: int)
         explored = NONE
         next_state, next_choice, ending = given["next_state"], given["next_choice"], given["ending"]
     else:
-        first, stop = world.first_outcome[choice], world.first_outcome[choice + 1]
-        outcome = sample(world.outcome_cdf, first, stop, uniform(tape, row, OUTCOME))
+        outcome = outcome_of(world, choice, uniform(tape, row, OUTCOME))
         next_state, reward, next_choice = world.next_state[outcome], world.reward[outcome], NONE
         ending = CUT if step - agent["began"] == world.max_steps else GOES_ON
         if world.terminal[next_state]:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from td_tui.learning import rules
-from td_tui.learning.acting import exploration
+from td_tui.learning.acting import exploration, run_of
 from td_tui.learning.records import (
     APPLIED,
     BATCH,
@@ -74,7 +74,7 @@ def look_ahead(
         return seen.next_state, table[seen.next_state]
     if rule.reads == SAMPLED:
         return seen.next_choice, table[seen.next_choice]
-    first, stop = world.first_choice[seen.next_state], world.first_choice[seen.next_state + 1]
+    first, stop = run_of(world.first_choice, seen.next_state)
     if rule.reads == MAX:
         best = rules.greediest(table, first, stop)
         return best, table[best]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from td_tui.model.world import Flags, Floats, Ints
 
 Records = NDArray[Any]
-Record = Any
+Indices = NDArray[np.uint32]  # unsigned, so compiled code need not allow for negative ones
 
 # How a step leaves its episode.
 GOES_ON, ENDED, CUT = range(3)
@@ -86,12 +86,12 @@ MOVE, UPDATE, AGENT, TRACE = map(_layout, (Move, Update, Agent, Trace))
 class Dynamics(NamedTuple):
     """A world and a policy, ready to be sampled."""
 
-    first_choice: Ints
+    first_choice: Indices
     policy: Floats
     policy_cdf: Floats
-    first_outcome: Ints
+    first_outcome: Indices
     outcome_cdf: Floats
-    next_state: Ints
+    next_state: Indices
     reward: Floats
     terminal: Flags
     starts: Ints

@@ -238,12 +238,12 @@ def draws(seed: int, block: int, row: int, rows: int) -> NDArray[np.uint32]:
 def dynamics(process: Process) -> Dynamics:
     world = process.world
     return Dynamics(
-        first_choice=world.first_choice,
+        first_choice=world.first_choice.astype(np.uint32),
         policy=process.policy,
         policy_cdf=_cumulative(process.policy, world.first_choice),
-        first_outcome=world.first_outcome,
+        first_outcome=world.first_outcome.astype(np.uint32),
         outcome_cdf=_cumulative(world.probability, world.first_outcome),
-        next_state=world.next_state,
+        next_state=world.next_state.astype(np.uint32),
         reward=world.reward,
         terminal=world.terminal,
         starts=world.starts,

@@ -11,12 +11,14 @@ MOST_DENSE = 400  # past this, sparse factors repay the time that importing scip
 
 def expected(world: World, by_outcome: Floats) -> Floats:
     """The mean over each choice's outcomes."""
-    return np.add.reduceat(world.probability * by_outcome, world.first_outcome[:-1])
+    if len(world.probability) == len(world.action):
+        return world.probability * by_outcome
+    return np.bincount(world.cause, world.probability * by_outcome).astype(float, copy=False)
 
 
 def action_values(world: World, gamma: float, values: Floats) -> Floats:
     """q(s, a) = E[R + γ·v(S′) | s, a]."""
-    return expected(world, world.reward + gamma * values[world.next_state])
+    return expected(world, world.reward + (gamma * values)[world.next_state])
 
 
 def solver(world: World, policy: Floats, discount: float) -> Callable[[Floats], Floats]:

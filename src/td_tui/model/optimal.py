@@ -1,5 +1,7 @@
 """Optimal policies, by policy iteration with sweeps of value iteration between the solves."""
 
+import math
+
 import numpy as np
 
 from td_tui.model.equations import action_values, evaluate, expected
@@ -9,7 +11,6 @@ from td_tui.model.world import NONE, Flags, Floats, World
 from td_tui.problems import bad, some
 
 TIE = 1e-11  # relative to the size of the terms that make up an action's value
-SWEEPS = 30  # about what one exact solve of a large world costs
 
 
 def optimal_policy(world: World, gamma: float, epsilon: float = 0.0) -> Floats:
@@ -24,7 +25,7 @@ def optimal_policy(world: World, gamma: float, epsilon: float = 0.0) -> Floats:
         if best[chosen].all() or hash(chosen.tobytes()) in tried:
             break
         tried.add(hash(chosen.tobytes()))
-        for _ in range(SWEEPS):
+        for _ in range(max(math.isqrt(world.size) // 4, 10)):  # about what one solve costs
             values = greedy_value(world, action_values(world, gamma, values), epsilon)
         if gamma == 1 and not epsilon:
             allowed = best_choices(world, gamma, values, TIE / 100)

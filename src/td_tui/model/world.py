@@ -6,7 +6,7 @@ begins at the index in `first_choice` or `first_outcome` and ends where the next
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -131,6 +131,11 @@ class World:
     def per_state(self, combine: np.ufunc, by_choice: NDArray[Any]) -> Floats:
         """Combine each state's choices along the last axis; 0 for states with none."""
         combined = np.zeros((*by_choice.shape[:-1], self.size))
+        if self.grid:  # every state has the same actions, and strides are five times as fast
+            count = len(self.action_names)
+            columns = (by_choice[..., at::count].astype(float, copy=False) for at in range(count))
+            combined[..., self.acting] = reduce(combine, columns)
+            return combined
         firsts = self.first_choice[self.acting]
         combined[..., self.acting] = combine.reduceat(by_choice, firsts, axis=-1, dtype=np.float64)
         return combined
