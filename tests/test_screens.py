@@ -19,9 +19,10 @@ from td_tui.session.headless import events
 from td_tui.session.lab import Lab
 from td_tui.session.span import Span
 from td_tui.session.timeline import Timeline
+from td_tui.views.axes import Axis
 from td_tui.views.frame import Frame
 from td_tui.views.lines import text_of, wrapped
-from td_tui.views.plot import Axis, Series, plot
+from td_tui.views.plot import Series, plot
 from td_tui.views.screen import screen
 from tests.helpers import chain, place_after, scenario, shown
 

@@ -14,8 +14,9 @@ from td_tui.files.cells import as_cell
 from td_tui.model.world import Floats
 from td_tui.session.experiment import Comparison, Entrant, Tally
 from td_tui.session.sweep import mean_rmse, u_curves
+from td_tui.views.axes import Axis
 from td_tui.views.lines import text_of
-from td_tui.views.plot import Axis, Series, plot
+from td_tui.views.plot import Series, plot
 from td_tui.views.theory.many_runs import u_plot, unit_of
 
 

@@ -41,6 +41,10 @@ class Grid:
     def width(self) -> int:
         return len(self.rows[0])
 
+    @cached_property
+    def characters(self) -> frozenset[str]:
+        return frozenset("".join(self.rows))
+
     def character(self, state: int) -> str:
         return self.rows[state // self.width][state % self.width]
 

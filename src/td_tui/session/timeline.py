@@ -15,7 +15,7 @@ from td_tui.model.world import Floats
 Runs = tuple[Run, ...]  # never changed once they are shared
 
 SAVED_BYTES = 48_000_000
-NEARBY = 8  # going back saves a stop this close, so that the next presses are cheap
+NEARBY = 6  # a replay saves stops this far apart on its last stretch, so that going back is cheap
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +71,7 @@ class Timeline:
         self.marks = self._mark(0, runs)  # a row for each: the step, then each learner's RMSE
         self.saved: dict[int, Runs] = {0: runs}
         self._nearby: list[tuple[int, Runs]] = []
+        self._keep_nearby(0, runs)
 
     def steered(self, step: int, action: str) -> "Timeline":
         """The same run up to `step`, where the agent takes this action."""
@@ -94,7 +95,7 @@ class Timeline:
         runs = self._replay(step - 1, progress)
         taken = tuple(self._take(run, step) for run in runs)
         self._pass_mark(step, runs)
-        self._nearby = [*self._nearby[-2:], (step, runs)]
+        self._keep_nearby(step, runs)
         return Moment(step, runs, taken)
 
     def end_of_episode(self, episode: int, learner: int, progress: Progress = quietly) -> int:
@@ -135,15 +136,20 @@ class Timeline:
             run.expect((step - first) * len(runs))
         now = first
         while now < step:
-            mark, nearby = next_mark(self.last_mark), step - step % NEARBY
-            until = min(stop for stop in (mark, nearby, step) if stop > now)
+            nearby = range(step - NEARBY * (self._most_nearby - 2), step, NEARBY)
+            until = min(stop for stop in (next_mark(self.last_mark), *nearby, step) if stop > now)
             for run in runs:
                 self.carry(run, until, progress=lambda _: progress(_done(first, runs, step)))
             now = until
             self._pass_mark(now, runs)
-            if now == nearby:
-                self._nearby = [*self._nearby[-2:], (now, tuple(run.copy() for run in runs))]
+            if now in nearby:
+                self._keep_nearby(now, tuple(run.copy() for run in runs))
         return runs
+
+    def _keep_nearby(self, step: int, runs: Runs) -> None:
+        self._most_nearby = min(max(SAVED_BYTES // 8 // sum(run.nbytes for run in runs), 3), 12)
+        earlier = (stop for stop in self._nearby if stop[0] < step)
+        self._nearby = [*earlier, (step, runs)][-self._most_nearby :]
 
     def _take(self, run: Run, step: int) -> Step | None:
         if step > run.last_step:
@@ -165,7 +171,10 @@ class Timeline:
         if step != next_mark(self.last_mark):
             return
         self.marks = np.concatenate((self.marks, self._mark(step, runs)))
-        room = max(SAVED_BYTES // sum(run.nbytes for run in runs), 2)
+        size = sum(run.nbytes for run in runs)
+        if step - next(reversed(self.saved)) < min(size // 30_000, 64):
+            return  # replaying so few steps is quicker than copying tables so large
+        room = max(SAVED_BYTES // size, 2)
         saved = {**self.saved, step: runs}  # a new dict, since other threads read the old one
         while len(saved) > room:  # give up the stop that saves the least replaying
             del saved[min(pairwise(saved), key=lambda pair: pair[1] - pair[0])[1]]

@@ -1,8 +1,8 @@
 """A widget that shows full-width lines of styled text, and repaints only the spans that changed."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from rich.segment import Segment
 from textual import events
@@ -14,9 +14,9 @@ from textual.widget import Widget
 from td_tui.explain.text import Voice, harmless
 from td_tui.model.world import NONE
 from td_tui.tui.palette import depth_of, style_of
-from td_tui.views.lines import Block, Line, Span, cell_len, fit
+from td_tui.views.lines import Block, Line, Span, cell_len, fit, placed
 
-BYTES_A_SPAN = 45  # for moving the cursor and setting two colours
+BYTES_A_CELL = 6  # about, with its share of the colours
 
 
 class Canvas(Widget):
@@ -46,9 +46,9 @@ class Canvas(Widget):
         regions: list[Region] = []
         for y in (len(lines) - 1, *range(len(lines) - 1)):  # the key line first
             if self.lines[y] != lines[y] and allowance > 0:
-                changed = list(_changes(self.lines[y], lines[y]))
-                regions += (Region(x, y, width, 1) for x, width in changed)
-                allowance -= sum(BYTES_A_SPAN + 2 * width for _, width in changed)
+                changed = _changes(self.lines[y], lines[y])
+                regions += (Region(first, y, stop - first, 1) for first, stop in changed)
+                allowance -= sum(BYTES_A_CELL * (stop - first + 2) for first, stop in changed)
                 self.lines[y] = lines[y]
                 self._strips.pop(y, None)
         if regions:
@@ -62,11 +62,8 @@ class Canvas(Widget):
     def render_line(self, y: int) -> Strip:
         if y not in self._strips:
             line = fit(self.lines[y] if y < len(self.lines) else [], self.size.width)
-            theme, depth = self.app.theme, depth_of(self.app)
-            segments = [
-                Segment(harmless(text), style_of(style, theme, depth)) for text, style, _ in line
-            ]
-            self._strips[y] = Strip(segments, self.size.width)
+            look = self.app.theme, depth_of(self.app), (Voice.language, Voice.ascii)
+            self._strips[y] = Strip([_segment(span, *look) for span in line], self.size.width)
         return self._strips[y]
 
     def on_resize(self) -> None:
@@ -74,32 +71,32 @@ class Canvas(Widget):
         self.post_message(self.Resized())
 
     def on_click(self, event: events.Click) -> None:
-        for x, span in _placed(self.lines[event.y] if event.y < len(self.lines) else []):
+        for x, span in placed(self.lines[event.y] if event.y < len(self.lines) else []):
             if x <= event.x < x + cell_len(span.text) and span.state != NONE:
                 self.post_message(self.Clicked(span.state))
 
 
-def _placed(line: Line) -> Iterator[tuple[int, Span]]:
-    x = 0
-    for span in line:
-        yield x, span
-        x += cell_len(span.text)
+@lru_cache(maxsize=4096)
+def _segment(span: Span, theme: str, depth: str | None, voice: object) -> Segment:
+    return Segment(harmless(span.text), style_of(span.style, theme, depth))
 
 
-def _changes(old: Line, new: Line) -> Iterator[tuple[int, int]]:
-    """Where each changed stretch begins, and its width."""
-    before = dict(_placed(old))
-    for x, span in _placed(new):
-        was, text = before.get(x), span.text
-        if was == span:
+def _changes(old: Line, new: Line) -> list[list[int]]:
+    """Where each changed stretch begins and stops."""
+    before, stretches = dict(placed(old)), list[list[int]]()
+    for x, span in placed(new):
+        if (was := before.get(x)) == span:
             continue
+        first, stop = x, x + cell_len(span.text)
         if was and was.style == span.style:
-            same = _shared(was.text, text)
-            if cell_len(was.text) == cell_len(text):
-                text = text[: len(text) - _shared(was.text[::-1], text[::-1])]
-            x, text = x + cell_len(span.text[:same]), text[same:]
-        if text:
-            yield x, cell_len(text)
+            first += cell_len(span.text[: _shared(was.text, span.text)])
+            if cell_len(was.text) == stop - x:
+                stop -= cell_len(span.text[::-1][: _shared(was.text[::-1], span.text[::-1])])
+        if stretches and first == stretches[-1][1]:
+            stretches[-1][1] = max(stop, stretches[-1][1])
+        elif first < stop:
+            stretches.append([first, stop])
+    return stretches
 
 
 def _shared(first: str, second: str) -> int:

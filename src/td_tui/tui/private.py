@@ -5,10 +5,9 @@ import select
 import sys
 import time
 from codecs import getincrementaldecoder
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import groupby
-from operator import itemgetter
 from typing import IO
 
 from rich.color import ColorSystem
@@ -23,6 +22,7 @@ from textual.screen import Screen
 from textual.strip import Strip
 
 from td_tui.tui.link import Link
+from td_tui.views.lines import cell_len
 
 _NO_ATTRIBUTES = "22;23;24;27"
 
@@ -41,20 +41,29 @@ class _TightUpdate(ChopsUpdate):
         system, last_row = console._color_system or ColorSystem.TRUECOLOR, len(self.chops) - 1
         parts, pen = [], ("", "39", "49")
         # The last row says whether we are playing, so on a slow link it goes first.
-        for y, spans in groupby(
-            sorted(self.spans, key=lambda span: span[0] != last_row), itemgetter(0)
-        ):
-            row = Strip.join(
-                strip or Strip.blank(end - x)
-                for end, (x, strip) in zip(self.chop_ends[y], self.chops[y].items(), strict=False)
-            )
-            cuts = [x for _, *ends in spans for x in ends]
-            for x, piece in zip(cuts[::2], list(row.divide(cuts))[1::2], strict=False):
-                parts.append(f"\x1b[{y + 1};{x + 1}H")
-                for text, style, _ in piece:
-                    change, pen = _restyled(pen, style, system, text.isspace())
-                    parts += (change, text)
+        for y, first, stop in sorted(self.spans, key=lambda span: span[0] != last_row):
+            for x, strip in self.chops[y].items():
+                if strip is not None and x < stop and first < x + strip.cell_length:
+                    parts.append(f"\x1b[{y + 1};{max(x, first) + 1}H")
+                    for text, style in _between(strip, first - x, stop - x):
+                        change, pen = _restyled(pen, style, system, text.isspace())
+                        parts += (change, text)
         return "".join(parts) + "\x1b[0m"
+
+
+def _between(strip: Strip, first: int, stop: int) -> Iterator[tuple[str, Style | None]]:
+    """As `Strip.crop`, without building a strip."""
+    end = 0
+    for segment in strip:
+        x, end = end, end + cell_len(segment.text)
+        if end > first:
+            segment = segment.split_cells(stop - x)[0] if end > stop else segment
+            yield (
+                segment.split_cells(first - x)[1].text if x < first else segment.text,
+                segment.style,
+            )
+        if end >= stop:
+            return
 
 
 _Pen = tuple[str, str, str]  # the codes for the attributes, the ink and the paper

@@ -7,6 +7,7 @@ import numpy as np
 from td_tui.explain.numbers import brief, within
 from td_tui.explain.text import say
 from td_tui.session.place import Standing
+from td_tui.views.axes import Axis, counting
 from td_tui.views.frame import Frame
 from td_tui.views.lines import (
     Block,
@@ -19,7 +20,7 @@ from td_tui.views.panels import (
     learner_style,
     name_of,
 )
-from td_tui.views.plot import Axis, Series, counting, plot
+from td_tui.views.plot import Series, plot
 
 
 def error_curves(frame: Frame, shown: Sequence[Standing]) -> Block:

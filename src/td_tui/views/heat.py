@@ -36,7 +36,7 @@ class Scale(NamedTuple):
         return f"heat{int(math.copysign(math.ceil(abs(part) * SHADES - 1e-9), part))}"
 
     def legend(self, swatches: int = 8) -> Line:
-        steps = np.linspace(self.low, self.high, swatches).tolist()
+        steps = (self.low + (self.high - self.low) * at / (swatches - 1) for at in range(swatches))
         return [
             Span(short(self.low, 3) + " ", "dim"),
             *(Span(" ", self.shade(value)) for value in steps),

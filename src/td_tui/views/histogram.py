@@ -5,8 +5,8 @@ from rich.cells import cell_len
 
 from td_tui.explain.text import spelt
 from td_tui.model.world import Floats
+from td_tui.views.axes import Axis
 from td_tui.views.lines import Block, Line, Span, fit
-from td_tui.views.plot import Axis
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 

@@ -1,8 +1,9 @@
 """Styled text, and laying it out. Nothing here is ever read as markup."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -39,6 +40,11 @@ def text_of(line: Line) -> str:
 def width_of(line: Line) -> int:
     texts = map(_TEXT, line)
     return sum(map(cell_len, map(spelt, texts) if Voice.ascii else texts))
+
+
+def placed(line: Line) -> Iterator[tuple[int, Span]]:
+    """Each span with the column that it begins in."""
+    return zip(accumulate(map(cell_len, map(_TEXT, line)), initial=0), line, strict=False)
 
 
 def clipped(text: str, width: int) -> str:

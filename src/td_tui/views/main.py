@@ -116,9 +116,7 @@ def _map_key(place: Place, width: int) -> str:
     signs = {AGENT: "agent", TRODDEN: "path"}
     if grid:
         named = {"T": "target", "X": "forbidden", "#": "wall"}
-        signs |= {
-            sign: name for sign, name in named.items() if any(sign in row for row in grid.rows)
-        }
+        signs |= {sign: name for sign, name in named.items() if sign in grid.characters}
         signs |= {"→": "greedy_arrow" if place.lead.learner.explore else "policy", "+": "tie"}
     parts = [f"{sign} {say(f'main.key_{name}')}" for sign, name in signs.items()]
     while width_of([Span("  ".join(parts))]) > width and parts:

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,7 +12,8 @@ from rich.cells import cell_len
 
 from td_tui.explain.numbers import brief
 from td_tui.explain.text import Voice, spelt
-from td_tui.model.world import Flags, Floats, Ints
+from td_tui.model.world import Flags, Ints
+from td_tui.views.axes import Axis
 from td_tui.views.lines import Block, Line, Span, beside, centred, clipped, left, right
 
 LABEL = 5  # cells for a number on the y axis
@@ -29,56 +31,6 @@ class Series(NamedTuple):
     label: str = ""
     dashed: bool = False
     named_at_lowest: bool = False  # rather than at its end
-
-
-class Axis(NamedTuple):
-    low: float
-    high: float
-    log: bool = False
-
-    @classmethod
-    def around(cls, *values: ArrayLike, log: bool = False) -> Self:
-        """Round limits, which seldom change, around the values that can be drawn."""
-        every = np.concatenate([np.ravel(np.asarray(one, dtype=float)) for one in values])
-        every = every[(np.abs(every) < 1e300) & (every > 1e-300 if log else True)]
-        if log:
-            high = round_up(float(every.max())) if len(every) else 1.0
-            low = 1 / round_up(1 / float(every.min())) if len(every) else 1.0
-            return cls(min(max(low, high / 1e5), high / 10), high, True)
-        least, most = (float(every.min()), float(every.max())) if len(every) else (0.0, 1.0)
-        if most - least <= max(1e-9 * abs(most), 1e-290):
-            least, most = (
-                (least - abs(least) / 2, most + abs(most) / 2) if abs(most) > 1e-280 else (0, 1)
-            )
-        unit = round_up((most - least) / 8)
-        return cls(math.floor(least / unit + 1e-9) * unit, math.ceil(most / unit - 1e-9) * unit)
-
-    def fraction(self, values: ArrayLike) -> Floats:
-        """0 at the low end and 1 at the high."""
-        numbers = np.asarray(values, dtype=float)
-        with np.errstate(all="ignore"):
-            if self.log:
-                scaled = np.log(np.maximum(numbers, 1e-300) / self.low) / math.log(
-                    self.high / self.low
-                )
-            else:
-                scaled = (numbers - self.low) / (self.high - self.low)
-        return np.asarray(scaled)
-
-    def at(self, fraction: float) -> float:
-        if self.log:
-            return float(self.low * (self.high / self.low) ** fraction)
-        return self.low + (self.high - self.low) * fraction
-
-
-def round_up(value: float) -> float:
-    """To 1, 2 or 5 times a power of ten."""
-    power = 10.0 ** math.floor(math.log10(value))
-    return next(step * power for step in (1, 2, 5, 10) if step * power >= value * (1 - 1e-9))
-
-
-def counting(count: int, least: int = 20) -> Axis:
-    return Axis(0, round_up(max(count, least)))
 
 
 def level(value: float, x: Axis, label: str = "") -> Series:
@@ -99,10 +51,37 @@ def plot(
     at_ends = [one for one in series if one.label and not one.named_at_lowest]
     names = min(max((cell_len(spelt(one.label)) + 1 for one in at_ends), default=0), width // 3)
     columns = max(width - LABEL - 1 - names, 1)
+    strokes = tuple(_stroke(one, x, y, 4 * rows, 2 * columns) for one in series)
+    block = _drawn(strokes, y, rows, columns, names, Voice.ascii)
+    return [*block] if x_label is None else [*block, x_axis(x, x_label, columns)]
+
+
+class _Stroke(NamedTuple):
+    """A line reduced to whole dots, which stay the same from most frames to the next."""
+
+    dots: bytes  # its corners, as pairs of floats
+    style: str
+    label: str
+    dashed: bool
+    named_at_lowest: bool
+
+
+def _stroke(series: Series, x: Axis, y: Axis, height: int, width: int) -> _Stroke:
+    xs = np.rint(x.fraction(series.xs) * (width - 1))
+    ys = np.rint((1 - y.fraction(series.ys).clip(-9, 10)) * (height - 1))
+    kept = (xs >= 0) & (xs < width)
+    kept[1:] &= (xs[1:] != xs[:-1]) | (ys[1:] != ys[:-1])
+    return _Stroke(np.array((xs[kept], ys[kept])).tobytes(), *series[2:])
+
+
+@lru_cache(maxsize=32)
+def _drawn(
+    strokes: tuple[_Stroke, ...], y: Axis, rows: int, columns: int, names: int, is_ascii: bool
+) -> Block:
     bits, owner = np.zeros((rows, columns), int), np.zeros((rows, columns), int)
     ends, lowest = [], []
-    for index, one in enumerate(series):
-        dots, end = _dots(one, x, y, 4 * rows, 2 * columns)
+    for index, one in enumerate(strokes):
+        dots, end = _dots(one, 4 * rows, 2 * columns)
         cells = np.einsum("rdce,de->rc", dots.reshape(rows, 4, columns, 2), _BITS)
         bits |= cells
         owner[cells > 0] = index
@@ -111,18 +90,18 @@ def plot(
             lowest.append((row, int(np.flatnonzero(cells[row]).mean()), index))
         elif one.label and not one.named_at_lowest:
             ends.append((end // 4, one))
-    glyphs = (_PLAIN if Voice.ascii else _BRAILLE)[bits]
+    glyphs = (_PLAIN if is_ascii else _BRAILLE)[bits]
     for row, column, index in lowest:
-        _write(glyphs, owner, row, column, spelt(series[index].label), index)
+        _write(glyphs, owner, row, column, spelt(strokes[index].label), index)
     labels, block = _spread_out(ends, rows), []
     for row, cells in enumerate(zip(owner.tolist(), glyphs.tolist(), strict=True)):
         line = [_tick(y, row, rows)]
         for index, run in groupby(zip(*cells, strict=True), key=lambda cell: cell[0]):
-            line.append(Span("".join(glyph for _, glyph in run), series[index].style))
+            line.append(Span("".join(glyph for _, glyph in run), strokes[index].style))
         if row in labels:
             line.append(Span(" " + clipped(labels[row].label, names - 1), labels[row].style))
         block.append(line)
-    return block if x_label is None else [*block, x_axis(x, x_label, columns)]
+    return block
 
 
 def _tick(y: Axis, row: int, rows: int) -> Span:
@@ -173,31 +152,26 @@ def x_axis(x: Axis, label: str, columns: int, margin: int = LABEL + 1) -> Line:
     return [Span(left("", margin) + low + middle + high, "dim")]
 
 
-def _dots(series: Series, x: Axis, y: Axis, height: int, width: int) -> tuple[Flags, int]:
+def _dots(stroke: _Stroke, height: int, width: int) -> tuple[Flags, int]:
     """Which dots a line passes through, and the row of its last."""
-    xs = x.fraction(series.xs) * (width - 1)
-    ys = (1 - np.clip(y.fraction(series.ys), -9, 10)) * (height - 1)
-    dots, inside = np.zeros((height, width), bool), (xs >= -0.5) & (xs < width - 0.5)
-    xs, ys = xs[inside], ys[inside]
+    (xs, ys), dots = np.frombuffer(stroke.dots).reshape(2, -1), np.zeros((height, width), bool)
     if not np.isfinite(ys).any():
         return dots, 0
-    columns = np.arange(round(xs[0]), round(xs[-1]) + 1)
+    columns = np.arange(int(xs[0]), int(xs[-1]) + 1)
     through = np.interp(columns, xs, ys)
     before = np.concatenate((through[:1], (through[:-1] + through[1:]) / 2))
     after = np.concatenate((before[1:], through[-1:]))
     top, bottom = np.fmin(np.fmin(before, after), through), np.fmax(np.fmax(before, after), through)
-    if len(xs) > len(columns):  # keep the jitter that falls between two columns
-        nearest = np.round(xs).astype(int) - columns[0]
-        np.fmin.at(top, nearest, ys)
-        np.fmax.at(bottom, nearest, ys)
+    np.fmin.at(top, xs.astype(int) - columns[0], ys)  # all the jitter within each column
+    np.fmax.at(bottom, xs.astype(int) - columns[0], ys)
     row = np.arange(height)[:, None]
     dots[:, columns] = (row >= np.round(top)) & (row <= np.round(bottom))
-    if series.dashed:
+    if stroke.dashed:
         dots[:, np.arange(width) % 4 >= 2] = False
-    return dots, min(max(round(ys[np.isfinite(ys)][-1]), 0), height - 1)
+    return dots, min(max(int(ys[np.isfinite(ys)][-1]), 0), height - 1)
 
 
-def _spread_out(wanted: list[tuple[int, Series]], rows: int) -> dict[int, Series]:
+def _spread_out(wanted: list[tuple[int, _Stroke]], rows: int) -> dict[int, _Stroke]:
     """A row for each label: near its line's end, and in the order of the ends."""
     wanted = sorted(wanted, key=lambda pair: pair[0])[:rows]
     placed, floor = {}, 0

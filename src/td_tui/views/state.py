@@ -10,11 +10,12 @@ from td_tui.explain.working import entry_label
 from td_tui.learning.records import APPLIED
 from td_tui.session.history import History, history_job
 from td_tui.session.place import Place
+from td_tui.views.axes import counting
 from td_tui.views.board import visible
 from td_tui.views.frame import Frame, under_way
 from td_tui.views.lines import Block, Span, heads, rule, table, window_around
 from td_tui.views.panels import learner_style, name_of
-from td_tui.views.plot import Series, counting, level, side_by_side
+from td_tui.views.plot import Series, level, side_by_side
 
 
 def state_view(frame: Frame) -> Block:

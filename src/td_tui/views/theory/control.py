@@ -9,11 +9,12 @@ from td_tui.explain.story import truth_name
 from td_tui.explain.text import say
 from td_tui.session.span import has_episodes
 from td_tui.session.theory.control import Course, counts_of, courses, greedy_worth
+from td_tui.views.axes import Axis
 from td_tui.views.board import visible
 from td_tui.views.frame import Frame, under_way
 from td_tui.views.lines import Block, Span, beside, heads, table, wrapped
 from td_tui.views.panels import learner_style, name_of
-from td_tui.views.plot import Axis, Series, level, plot
+from td_tui.views.plot import Series, level, plot
 from td_tui.views.theory.page import prose, room, title
 
 

@@ -11,11 +11,12 @@ from td_tui.session.experiment import Comparison
 from td_tui.session.sweep import u_curves
 from td_tui.session.theory.many_runs import RUNS, family, repeated
 from td_tui.session.theory.subjects import check_acts
+from td_tui.views.axes import Axis
 from td_tui.views.board import visible
 from td_tui.views.frame import Frame, under_way
 from td_tui.views.lines import Block, Span, beside, heads, table, wrapped
 from td_tui.views.panels import learner_style, name_of
-from td_tui.views.plot import Axis, Series, level, plot, side_by_side
+from td_tui.views.plot import Series, level, plot, side_by_side
 from td_tui.views.theory.page import comment, room, state_name, title
 
 

@@ -11,9 +11,10 @@ from td_tui.explain.working import Equation, worked
 from td_tui.learning.records import GOES_ON, Move, Update
 from td_tui.session.theory.robbins import Samples, enough, sampled
 from td_tui.session.theory.subjects import td_of
+from td_tui.views.axes import Axis, counting
 from td_tui.views.frame import Frame, under_way
 from td_tui.views.lines import Block, Line, Span, beside, table, tall, with_aside
-from td_tui.views.plot import Axis, Series, counting, level, plot
+from td_tui.views.plot import Series, level, plot
 from td_tui.views.theory.page import prose, room, state_name, title
 
 NOISY = "g̃"

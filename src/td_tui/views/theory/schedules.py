@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from td_tui.explain.numbers import given, short
 from td_tui.explain.text import say
 from td_tui.session.theory.schedules import CONSTANT, DECAYING, drift, race
+from td_tui.views.axes import Axis
 from td_tui.views.frame import Frame, under_way
 from td_tui.views.lines import Block, Span, heads, table
 from td_tui.views.panels import learner_style
-from td_tui.views.plot import Axis, Series, plot
+from td_tui.views.plot import Series, plot
 from td_tui.views.theory.page import comment, prose, room, state_name, title
 
 

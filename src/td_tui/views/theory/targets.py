@@ -9,10 +9,10 @@ from td_tui.explain.numbers import brief, given, raised, short
 from td_tui.explain.text import say
 from td_tui.session.theory.subjects import td_of
 from td_tui.session.theory.targets import Targets, guessed_table, guesses, targets
+from td_tui.views.axes import Axis
 from td_tui.views.frame import Frame, under_way
 from td_tui.views.histogram import histogram, marked_axis
 from td_tui.views.lines import Block, Span, heads, table, with_aside
-from td_tui.views.plot import Axis
 from td_tui.views.theory.page import comment, prose, room, title
 
 

@@ -1,0 +1,59 @@
+"""Axes with round limits."""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from td_tui.model.world import Floats
+
+
+class Axis(NamedTuple):
+    low: float
+    high: float
+    log: bool = False
+
+    @classmethod
+    def around(cls, *values: ArrayLike, log: bool = False) -> Self:
+        """Round limits, which seldom change, around the values that can be drawn."""
+        every = np.concatenate([np.ravel(np.asarray(one, dtype=float)) for one in values])
+        every = every[(np.abs(every) < 1e300) & (every > 1e-300 if log else True)]
+        if log:
+            high = round_up(float(every.max())) if len(every) else 1.0
+            low = 1 / round_up(1 / float(every.min())) if len(every) else 1.0
+            return cls(min(max(low, high / 1e5), high / 10), high, True)
+        least, most = (float(every.min()), float(every.max())) if len(every) else (0.0, 1.0)
+        if most - least <= max(1e-9 * abs(most), 1e-290):
+            least, most = (
+                (least - abs(least) / 2, most + abs(most) / 2) if abs(most) > 1e-280 else (0, 1)
+            )
+        unit = round_up((most - least) / 8)
+        return cls(math.floor(least / unit + 1e-9) * unit, math.ceil(most / unit - 1e-9) * unit)
+
+    def fraction(self, values: ArrayLike) -> Floats:
+        """0 at the low end and 1 at the high."""
+        numbers = np.asarray(values, dtype=float)
+        with np.errstate(all="ignore"):
+            if self.log:
+                scaled = np.log(np.maximum(numbers, 1e-300) / self.low) / math.log(
+                    self.high / self.low
+                )
+            else:
+                scaled = (numbers - self.low) / (self.high - self.low)
+        return np.asarray(scaled)
+
+    def at(self, fraction: float) -> float:
+        if self.log:
+            return float(self.low * (self.high / self.low) ** fraction)
+        return self.low + (self.high - self.low) * fraction
+
+
+def round_up(value: float) -> float:
+    """To 1, 2 or 5 times a power of ten."""
+    power = 10.0 ** math.floor(math.log10(value))
+    return next(step * power for step in (1, 2, 5, 10) if step * power >= value * (1 - 1e-9))
+
+
+def counting(count: int, least: int = 20) -> Axis:
+    return Axis(0, round_up(max(count, least)))
