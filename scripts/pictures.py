@@ -16,7 +16,20 @@ PICTURES = {
     "screenshot.svg": ((120, 36), [[*HUNDRED_EPISODES, *["space"] * 5]]),
     "demo.svg": (
         (80, 24),
-        [[], *[["space"]] * 5, ["space"] * 8, *[["space"]] * 5, ["e"], HUNDRED_EPISODES, ["f", *"2000", "enter"], ["4"], ["[", "["], ["[", "["], ["3", "3"], []],
+        [
+            [],
+            *[["space"]] * 5,
+            ["space"] * 8,
+            *[["space"]] * 5,
+            ["e"],
+            HUNDRED_EPISODES,
+            ["f", *"2000", "enter"],
+            ["4"],
+            ["[", "["],
+            ["[", "["],
+            ["3", "3"],
+            [],
+        ],
     ),
 }
 

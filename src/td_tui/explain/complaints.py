@@ -11,6 +11,8 @@ def complaint(problem: Problem, with_file: bool = True) -> str:
     if "slip" in facts:
         facts["slip"] = say(f"problem.slip_{facts['slip']}")
     text = ": ".join((*place, say(f"problem.{problem.cause}", **facts)))
+    # Escaped, so that an invisible character which is the cause can be seen.
+    text = "".join(one if one.isprintable() else repr(one)[1:-1] for one in text)
     return f"{text} {say('problem.near', near=problem.near)}" if problem.near else text
 
 

@@ -57,33 +57,10 @@ def _markdown(part: Part) -> Iterator[str]:
             yield from (fence, *map(harmless, lines), fence)
 
 
-_MATH = dict(
-    zip(
-        "αγελΣ−×·←→↑↓○≈′∞<>|",
-        [
-            r"\alpha",
-            r"\gamma",
-            r"\varepsilon",
-            r"\lambda",
-            r"\Sigma",
-            r"-",
-            r"\times",
-            r"\cdot",
-            r"\leftarrow",
-            r"\rightarrow",
-            r"\uparrow",
-            r"\downarrow",
-            r"\circ",
-            r"\approx",
-            r"'",
-            r"\infty",
-            r"<",
-            r">",
-            r"|",
-        ],
-        strict=True,
-    )
-)
+_MATH = {"α": r"\alpha", "γ": r"\gamma", "ε": r"\varepsilon", "λ": r"\lambda", "π": r"\pi"}
+_MATH |= {"←": r"\leftarrow", "→": r"\rightarrow", "↑": r"\uparrow", "↓": r"\downarrow"}
+_MATH |= {"Σ": r"\Sigma", "×": r"\times", "·": r"\cdot", "○": r"\circ", "≈": r"\approx"}
+_MATH |= {"∞": r"\infty", "−": "-", "′": "'", "<": "<", ">": ">", "|": "|"}
 _LATEX = {character: f"${command}$" for character, command in _MATH.items()}
 _LATEX |= {character: f"\\{character}" for character in "#$%&_{}"}
 _LATEX |= {
@@ -139,9 +116,10 @@ def _latex(part: Part) -> Iterator[str]:
         case Rows(cells):
             yield rf"\begin{{longtable}}{{|{'c|' * len(cells[0])}}}\hline"
             blank = r"\hspace*{1.2cm}" if len(cells[0]) < 10 else ""
-            yield from (
+            head, *rows = (
                 " & ".join(_tex(cell) or blank for cell in row) + r" \\ \hline" for row in cells
             )
+            yield from (head, r"\endhead", *rows)
             yield r"\end{longtable}"
         case Lines(lines):
             yield "\\\\\n".join(rf"\hspace*{{1.5em}}{_tex(line)}" for line in lines)

@@ -11,7 +11,7 @@ from td_tui.explain.text import in_language, say
 from td_tui.explain.working import entry_label
 from td_tui.files.scenario import Scenario
 from td_tui.learning.learner import Learner
-from td_tui.learning.records import CUT, ENDED, GOES_ON, SAMPLED, Move
+from td_tui.learning.records import CUT, ENDED, GOES_ON, MEAN, SAMPLED, Move
 from td_tui.model.world import NONE
 from td_tui.session.headless import events
 from td_tui.session.place import Standing
@@ -32,12 +32,15 @@ def worksheet(scenario: Scenario, sutton_sign: bool, with_answers: bool) -> Iter
         own = [one for one in happened if one.index == index]
         yield Heading(say("sheet.part", number=index + 1, name=learner.name))
         yield Paragraph(_task(learner, sutton_sign))
-        if with_answers:
-            yield from worked_updates(own, sutton_sign)
-        else:
-            yield _blanks(own)
-        yield Paragraph(say("sheet.final"))
-        yield _values(scenario, learner, own, with_answers)
+        values: list[Part] = [
+            Paragraph(say("sheet.final")),
+            _values(scenario, learner, own, with_answers),
+        ]
+        yield from (
+            [*worked_updates(own, sutton_sign), *values]
+            if with_answers
+            else [*values, _blanks(own)]
+        )
 
 
 def _given(scenario: Scenario, happened: list[Standing]) -> Iterator[Part]:
@@ -141,4 +144,10 @@ def _values(scenario: Scenario, learner: Learner, own: list[Standing], with_answ
                 short(last[entry], 5) * with_answers,
             ]
         )
+    if learner.reads == MEAN and learner.explore is None:  # its target needs the policy
+        chances = (
+            "π(a|s)",
+            *(short(scenario.process.policy[c]) for state in states for c in world.choices(state)),
+        )
+        rows = [[row[0], chance, *row[1:]] for row, chance in zip(rows, chances, strict=True)]
     return Rows(rows)

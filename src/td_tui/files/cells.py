@@ -61,7 +61,7 @@ def _rows(
     width = len(heads)
     try:
         for row in reader:
-            if not "".join(row).strip() or (row[0].startswith("#") and len(row) < width):
+            if not "".join(row).strip() or (row[0].startswith(("#", "```")) and len(row) < width):
                 continue
             if len(row) != width:
                 if "".join(row[width:]).strip():

@@ -9,9 +9,12 @@ from pathlib import Path
 from typing import IO, Any
 from uuid import uuid4
 
+from td_tui.model.world import MOST_STATES, check_size
 from td_tui.problems import bad, located
 
 MOST_BYTES = 50_000_000
+
+_MAP = re.compile(r'^map *= *"""([^"\\]*)"""', re.MULTILINE)
 
 Document = dict[str, Any]
 
@@ -33,6 +36,10 @@ def read_text(path: Path, most: int = MOST_BYTES) -> str:
 
 
 def parse_toml(text: str) -> Document:
+    # A map that is far too large is refused unparsed, since tomllib would take seconds over it.
+    if len(text) > 4 * MOST_STATES and (found := _MAP.search(text)):
+        with located(key="world.map"):
+            check_size(len("".join(found[1].split())))
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

@@ -9,6 +9,8 @@ from td_tui.files import builtin
 from td_tui.files.checking import Names, Table, Wording, checked
 from td_tui.files.disk import Document, read_toml
 from td_tui.files.scenario import DEFAULT
+from td_tui.files.schema import ScenarioTable
+from td_tui.files.settings import with_settings
 from td_tui.problems import Mistakes, bad, located, nearest
 
 MOST_PAGES = 200
@@ -56,6 +58,9 @@ def load_lesson(source: str) -> Lesson:
             if (name := opens(table, page)) and name not in scenarios:
                 with mistakes.noted(), located(key=f"pages[{page + 1}].scenario"):
                     scenarios[name] = read_toml(_scenario_file(name, path))
+                    # Only a scenario may come along, since a saved walkthrough will hold it.
+                    with located(file=name):
+                        checked(ScenarioTable, with_settings(scenarios[name], {}))
     is_builtin = path.parent == builtin.folder("lessons")
     return Lesson(path.stem if is_builtin else source, document, table, scenarios)
 

@@ -234,7 +234,7 @@ def draws(seed: int, block: int, row: int, rows: int) -> NDArray[np.uint32]:
     return halves.astype(np.uint32, copy=False).reshape(rows, 4)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=4)
 def dynamics(process: Process) -> Dynamics:
     world = process.world
     return Dynamics(

@@ -71,10 +71,12 @@ def _restart(place: Place, _: str, progress: Progress) -> Place:
 
 
 def _seed(place: Place, given: str, progress: Progress) -> Place:
-    if place.scenario.episodes is not None:
+    """Also the way from recorded episodes back to sampled ones."""
+    if not place.scenario.has_model:
         raise bad("seed_replay")
     seed = given or (place.scenario.seed + 1) % 2**63
-    return _set(moving.restart(place, progress), f"seed={seed}", progress)
+    settings = {**parse_settings([f"seed={seed}"]), "episodes": None}
+    return moving.what_if(moving.restart(place, progress), settings, progress)
 
 
 def _set(place: Place, settings: str, progress: Progress) -> Place:

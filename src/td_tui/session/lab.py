@@ -73,6 +73,7 @@ class BackgroundLab(Lab):
         super().__init__()
         self._asked: set[Hashable] = set()
         self._drawn_unfinished = False
+        self.is_hurried = False  # as when a page is turned: it shows at once, and fills in
 
     def fetch(self, job: Job[T], *arguments: Hashable) -> Findings[T]:
         self._asked.add((job, arguments))
@@ -95,13 +96,15 @@ class BackgroundLab(Lab):
             findings.cancelled |= findings.running
 
     def _start(self, findings: Findings[T], job: Job[T], arguments: tuple[Hashable, ...]) -> None:
+        later = self.is_hurried or job in _SLOW
+
         def progress(fraction: float) -> None:
             if findings.cancelled:
                 raise Cancelled
             findings.fraction = fraction
 
         def work() -> None:
-            time.sleep(self.PATIENCE * (job in _SLOW))
+            time.sleep(self.PATIENCE * later)
             try:
                 for result in job(*arguments, progress):
                     findings.result = result
@@ -113,4 +116,4 @@ class BackgroundLab(Lab):
 
         thread = threading.Thread(target=work, daemon=True)
         thread.start()
-        thread.join(self.PATIENCE * (job not in _SLOW))
+        thread.join(self.PATIENCE * (not later))

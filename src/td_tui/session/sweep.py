@@ -30,6 +30,8 @@ def parse_sweeps(texts: Iterable[str]) -> dict[str, list[object]]:
 
 def entrants(scenario: Scenario, sweeps: Mapping[str, Sequence[object]]) -> list[Entrant]:
     """Each learner under each combination of the settings that make a difference to it."""
+    if "learners" in sweeps:
+        raise bad("invalid", "--sweep", given="learners")
     if (count := prod(map(len, sweeps.values()))) > MOST_COMBINATIONS:
         raise bad("too_many", "--sweep", limit=MOST_COMBINATIONS, given=count)
     with located(file="--sweep"):

@@ -12,7 +12,7 @@ from td_tui.explain.keys import Keys
 from td_tui.explain.text import Voice, say
 from td_tui.session.desk import Desk
 from td_tui.tui.actions import ACTIONS, editing, running
-from td_tui.tui.asking import pick
+from td_tui.tui.asking import pick, unless_edits_are_lost
 from td_tui.tui.canvas import Canvas
 from td_tui.tui.dialogs import Dialog, Palette, Picker
 from td_tui.tui.link import Link
@@ -60,7 +60,7 @@ class TdApp(FrugalApp):
             stage.painter.carry_on()
         elif isinstance(event, events.Paste) and screen is stage and not stage.desk.editing:
             if not event.is_forwarded:
-                running.paste(stage, event.text)
+                await unless_edits_are_lost(stage, partial(running.paste, stage, event.text))
         elif not isinstance(event, events.Key) or event.is_forwarded:
             await super().on_event(event)
         elif event.key == "ctrl+c":

@@ -157,6 +157,7 @@ class Stage(Screen[None]):
 
     def _lines(self) -> Block:
         frame, status = self.frame(), []
+        self.lab.is_hurried = frame.narrated
         if self._job is not None:
             status = [progress_bar(self._job.fraction, self.keys.label("cancel"))]
         elif self.notice:
@@ -174,4 +175,4 @@ class Stage(Screen[None]):
 
         if not self._looking_again:
             self._looking_again = True
-            self.set_timer(0.1, look_again)
+            self.set_timer(0.04 if self.desk.on_script else 0.1, look_again)

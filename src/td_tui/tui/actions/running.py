@@ -113,11 +113,9 @@ def paste(stage: Stage, text: str, numbering: int | None = None) -> None:
         scenario = desk.place.scenario
         given = {"episodes": text.replace("\r\n", "\n").replace("\r", "\n"), "numbering": numbering}
         try:
-            return replace(
-                desk.opening(scenario.changed(given)), origin=desk.origin, draft=desk.draft
-            )
+            return replace(desk.opening(scenario.changed(given)), origin=desk.origin)
         except BadInput as error:
-            if desk.unsaved or any(one.cause != "unknown_state" for one in error.problems):
+            if any(one.cause != "unknown_state" for one in error.problems):
                 raise
         alone = {
             "title": say("main.pasted_title"),
