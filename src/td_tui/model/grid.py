@@ -69,6 +69,7 @@ def grid_world(
         terminal, acts = np.append(terminal, True), np.append(acts, False)
 
     exits = frozenset(key for key, cell in cells.items() if cell.exit_reward is not None)
+    prizes = frozenset(key for key, cell in cells.items() if (cell.exit_reward or cell.reward) > 0)
     starts = np.flatnonzero(characters == "S")
     return World(
         names=tuple(names),
@@ -82,7 +83,7 @@ def grid_world(
         next_state=next_state,
         reward=reward,
         max_steps=max_steps,
-        grid=Grid(tuple(rows), heading, tuple(wind), exits),
+        grid=Grid(tuple(rows), heading, tuple(wind), exits, prizes),
     )
 
 

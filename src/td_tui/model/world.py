@@ -32,6 +32,7 @@ class Grid:
     heading: Ints  # by outcome: which of MOVES was really made
     wind: tuple[int, ...]
     exits: frozenset[str]  # the characters on which all actions do the same
+    prizes: frozenset[str]  # those that pay
 
     @cached_property
     def height(self) -> int:

@@ -67,7 +67,8 @@ def _has_room(frame: Frame, grid: Grid | None, tables: Sequence[Values]) -> bool
     cell = least_cell(grid, tables[0])
     roomy = cell[0], max(cell[1], 2)
     plan = _best((frame.width, frame.height), grid, len(tables), roomy, True)
-    return _share(grid, plan.table, roomy) == 1 and not plan.world_above and not plan.stacked
+    is_beside = not plan.world_above and not plan.stacked and plan.world[0] >= 3 * grid.width
+    return is_beside and _share(grid, plan.table, roomy) == 1
 
 
 def tables_beside(
@@ -142,4 +143,4 @@ def _arrangements(
         world = max(across * grid.width, 6) if fits else width // 5
         yield from filling((world, height), False, (width - world - 1, height))
     rows = min(grid.height + 1 + bool(grid.wind), height - 1 - cell[1])
-    yield from filling((min(width, 3 * grid.width), rows), True, (width, height - rows))
+    yield from filling((min(width, 5 * grid.width), rows), True, (width, height - rows))

@@ -44,7 +44,7 @@ def map_cell(world: World, grid: Grid, walk: Walk, state: int, size: Size, selec
     elif character == "X" or not world.valued[state]:
         ground = "forbidden"
     elif character == "T" or world.terminal[state] or character in grid.exits:
-        ground = "target"
+        ground = "target" if character == "T" or character in grid.prizes else "forbidden"
     else:
         ground = "trodden" if state in walk.path else f"floor{sum(divmod(state, grid.width)) % 2}"
     token = AGENT if state == walk.agent else TRODDEN if state in walk.path else ""

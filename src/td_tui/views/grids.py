@@ -46,7 +46,7 @@ def value_grid(
         least_width = max(least_width, len(world.names[grid.width * grid.height - 1]) + 1)
         least_height = max(least_height, 2)
     width = max(min(frame.width // grid.width, 3 * TALLEST + 3 * table.by_direction), least_width)
-    height = max(min(room // grid.height, width // 2, TALLEST - table.by_direction), least_height)
+    height = max(min(room // grid.height, width // 2, TALLEST), least_height)
     marked = _marked(frame)
 
     def cell(state: int) -> Block:
