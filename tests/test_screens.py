@@ -192,3 +192,29 @@ def test_chinese_wraps_between_characters_but_not_before_punctuation():
     lines = [text_of(line) for line in wrapped("时序差分学习，不需要模型。TD 很快。", 12)]
     assert "".join(lines) == "时序差分学习，不需要模型。TD 很快。"
     assert max(map(cell_len, lines)) <= 12 and not any(line[0] in "，。" for line in lines)
+
+
+ODD = {
+    "huge": lambda: scenario(chain(("A", "A", 1e100, 0.5), ("A", "T", -1e100, 0.5))),
+    "one cell": lambda: scenario({"map": ".", "actions": ["stay"]}, gamma=0),
+    "one column": lambda: scenario(
+        {"map": "\n".join("S" + "." * 60 + "T"), "actions": ["down"]}, {"method": "sarsa", "n": 3}
+    ),
+    "long names": lambda: scenario(
+        chain(("中文 " * 20 + "A", "T", 1)), {"method": "td", "name": "x" * 90}
+    ),
+    "no world": lambda: scenario(
+        None, {"method": "sarsa"}, {"method": "td", "n": 2}, episodes="A, x, 1, B, y, 2"
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ODD)
+def test_odd_worlds_fill_every_view(name):
+    made = ODD[name]()
+    for state in (made.world.names[0], made.world.names[-1]):
+        place = place_after(made, "next 2", f"select {state}", "view race", "less", "less")
+        for view in (view for view in VIEWS if view not in ("n-step", "lambda")):
+            assert {
+                cell_len(line) for line in shown(perform(place, f"view {view}")).split("\n")
+            } == {80}

@@ -12,6 +12,7 @@ from td_tui.learning.learner import Learner
 from td_tui.learning.records import APPLIED, BATCH, CUT, ENDED, MAX, REPEAT_VISIT, Move
 from td_tui.learning.schedule import Schedule
 from td_tui.model.world import MOVES, NONE, Floats, World
+from td_tui.problems import some
 from td_tui.session.place import WHOLE, Standing, undone
 from td_tui.session.span import Span
 
@@ -112,8 +113,8 @@ def greedy_choices(world: World, q: Floats, state: int) -> list[int]:
 
 
 def greedy_labels(world: World, q: Floats, state: int) -> str:
-    labels = (action_label(world, choice) for choice in greedy_choices(world, q, state))
-    return ("" if world.grid else "/").join(labels)
+    labels = [action_label(world, choice) for choice in greedy_choices(world, q, state)]
+    return "".join(labels) if world.grid else some(labels, 2)
 
 
 def window(standing: Standing, first: int) -> str:
@@ -179,7 +180,7 @@ def _unfinished(standing: Standing, width: int) -> str:
         if len(line := say("work.return_terms", state=state, terms=terms, total=total)) < width - 4:
             return line
     discount = raised(given(gamma), move.length)
-    return say("work.return_sum", state=state, total=total, count=move.length, discount=discount)
+    return say("work.return_sum", state=state, total=total, discount=discount)
 
 
 def method_name(learner: Learner) -> str:

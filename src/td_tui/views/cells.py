@@ -92,9 +92,8 @@ def value_cell(
         read = tuple(choice - first for choice in table.read_choices) if state == table.read else ()
         name = Span(world.names[state], "selected_tag" if selected else "bar dim", state)
         return _compass(name, world.action_names, q, written, read, trace, scale.shade(value), size)
-    is_fresh = table.counts is not None and not (
-        table.counts[world.choices(state)].any() if q else table.counts[state]
-    )
+    entries = [state] if table.q is None else world.choices(state)
+    is_fresh = table.counts is not None and not any(map(table.counts.item, entries))
     marks = table.marks(state, selected)
     label = world.names[state] + (marks[0] or (_arrows(world.action_names, q, 1) if q else ""))
     return _value_cell(
