@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from td_tui.cli import tables
-from td_tui.explain.story import bias_claim, truth_name
+from td_tui.explain.describing import bias_claim, truth_name
 from td_tui.explain.text import say
 from td_tui.files.cells import as_cell
 from td_tui.model.world import Floats

@@ -8,8 +8,8 @@ from td_tui import api
 from td_tui.cli import options, tables
 from td_tui.cli.options import FILE, option
 from td_tui.cli.output import echo, echo_json, progress_bar
+from td_tui.explain.describing import method_name, truth_name
 from td_tui.explain.numbers import short
-from td_tui.explain.story import method_name, truth_name
 from td_tui.explain.text import say
 from td_tui.explain.transcript import transcript
 from td_tui.session.headless import events

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from rich.cells import cell_len
 
+from td_tui.explain.describing import policy_name
 from td_tui.explain.numbers import given
-from td_tui.explain.story import policy_name
 from td_tui.explain.text import Voice, in_language, say, spelt
 from td_tui.files.scenario import Scenario
 from td_tui.model.world import Floats, World

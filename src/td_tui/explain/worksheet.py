@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from td_tui.explain.describing import method_name
 from td_tui.explain.documents import Heading, Paragraph, Part, Rows
 from td_tui.explain.exports import worked_updates
 from td_tui.explain.numbers import given, short
-from td_tui.explain.story import action_word, method_name
+from td_tui.explain.story import action_word
 from td_tui.explain.text import in_language, say
 from td_tui.explain.working import entry_label
 from td_tui.files.scenario import Scenario

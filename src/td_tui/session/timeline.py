@@ -58,6 +58,10 @@ def _done(first: int, runs: Runs, last: int) -> float:
     return (sum(run.agent.step for run in runs) / len(runs) - first) / (last - first)
 
 
+def _room_nearby(runs: Runs) -> int:
+    return min(max(SAVED_BYTES // 8 // sum(run.nbytes for run in runs), 3), 12)
+
+
 class Timeline:
     def __init__(self, scenario: Scenario, steering: Mapping[int, str] | None = None) -> None:
         self.scenario = scenario
@@ -71,17 +75,14 @@ class Timeline:
         self.marks = self._mark(0, runs)  # a row for each: the step, then each learner's RMSE
         self.saved: dict[int, Runs] = {0: runs}
         self._nearby: list[tuple[int, Runs]] = []
-        self._keep_nearby(0, runs)
 
     def steered(self, step: int, action: str) -> "Timeline":
         """The same run up to `step`, where the agent takes this action."""
         earlier = {at: picked for at, picked in self.steering.items() if at < step}
         branch = Timeline(self.scenario, {**earlier, step: action})
         # A run that gave up on its episode ever ending has not kept the steps that MC now needs.
-        if (
-            self.steering
-            or not (self.scenario.process.trapped & ~self.scenario.process.hopeless).any()
-        ):
+        process = self.scenario.process
+        if self.steering or not (process.trapped & ~process.hopeless).any():
             branch.strays = {at for at in self.strays if at < step}
             branch.marks = self.marks[self.marks[:, 0] < step]
             branch.saved = {at: runs for at, runs in self.saved.items() if at < step}
@@ -136,7 +137,7 @@ class Timeline:
             run.expect((step - first) * len(runs))
         now = first
         while now < step:
-            nearby = range(step - NEARBY * (self._most_nearby - 2), step, NEARBY)
+            nearby = range(step - NEARBY * (_room_nearby(runs) - 2), step, NEARBY)
             until = min(stop for stop in (next_mark(self.last_mark), *nearby, step) if stop > now)
             for run in runs:
                 self.carry(run, until, progress=lambda _: progress(_done(first, runs, step)))
@@ -147,9 +148,8 @@ class Timeline:
         return runs
 
     def _keep_nearby(self, step: int, runs: Runs) -> None:
-        self._most_nearby = min(max(SAVED_BYTES // 8 // sum(run.nbytes for run in runs), 3), 12)
         earlier = (stop for stop in self._nearby if stop[0] < step)
-        self._nearby = [*earlier, (step, runs)][-self._most_nearby :]
+        self._nearby = [*earlier, (step, runs)][-_room_nearby(runs) :]
 
     def _take(self, run: Run, step: int) -> Step | None:
         if step > run.last_step:

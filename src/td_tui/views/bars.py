@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from td_tui.explain.describing import policy_name
 from td_tui.explain.keys import Keys
 from td_tui.explain.numbers import given
-from td_tui.explain.story import action_word, policy_name
+from td_tui.explain.story import action_word
 from td_tui.explain.text import in_language, say
 from td_tui.model.world import ARROWS
 from td_tui.session.commands import steering_actions

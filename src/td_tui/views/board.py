@@ -26,9 +26,8 @@ class Arrangement(NamedTuple):
 
 def visible(place: Place, width: int) -> Sequence[Standing]:
     """As many learners as fit, with the one in focus among them."""
-    room = (
-        max(width // 38, 1) if not place.scenario.shares_experience else max((width - 14) // 31, 1)
-    )
+    # Each needs a table five cells wide, and a world of its own unless they share one.
+    room = max((width - 14) // 31 if place.scenario.shares_experience else width // 38, 1)
     first = max(min(place.focus // room * room, len(place.standings) - room), 0)
     return place.standings[first : first + room]
 

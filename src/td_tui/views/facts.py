@@ -101,6 +101,11 @@ def _of_learner(frame: Frame, one: Standing, state: int) -> dict[str, Callable[[
         counts = control.counts_of(place.moment, has_episodes(scenario))
         return _result(frame, control.courses, place.timeline, counts)[one.index]
 
+    def rmse() -> Fact:
+        if one.rmse is None:
+            raise bad("no_model")
+        return one.rmse
+
     def greedy() -> Fact:
         if not one.learner.by_action:
             raise bad("explore_needs_actions", method=one.learner.method)
@@ -118,7 +123,7 @@ def _of_learner(frame: Frame, one: Standing, state: int) -> dict[str, Callable[[
         "value": lambda: one.values[state],
         "true": lambda: one.learner.aim(_model(frame)).values[state],
         "visits": lambda: int(one.run.memory.visits[state]),
-        "rmse": lambda: (_model(frame) and one.rmse) or 0.0,
+        "rmse": rmse,
         "updates": lambda: int(one.counts.sum()),
         "pending": lambda: one.pending,
         "episodes": lambda: one.run.agent.episodes,

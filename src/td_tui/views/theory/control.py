@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from td_tui.explain.describing import truth_name
 from td_tui.explain.numbers import short
-from td_tui.explain.story import truth_name
 from td_tui.explain.text import say
 from td_tui.session.span import has_episodes
 from td_tui.session.theory.control import Course, counts_of, courses, greedy_worth

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from td_tui.explain.describing import bias_claim
 from td_tui.explain.numbers import short
-from td_tui.explain.story import bias_claim
 from td_tui.explain.text import say
 from td_tui.session.experiment import Comparison
 from td_tui.session.sweep import u_curves
