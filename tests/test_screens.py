@@ -82,6 +82,7 @@ def test_mc_visibly_waits_and_skips():
     assert "Skipped: this is not the episode's first visit" in shown(
         place_after("default", "next 15")
     )
+    assert "waits for the cut" in shown(place_after("teleport", "next"))
     assert "waits for ever: a continuing task" in shown(place_after("zhao-2x2", "goto 5000"))
 
 

@@ -154,8 +154,10 @@ def status(standing: Standing, width: int) -> list[str]:
 
 def _reason_to_wait(standing: Standing) -> str:
     scenario, state = standing.scenario, standing.run.agent.state
-    if scenario.episodes is not None or scenario.world.max_steps is not None:
+    if scenario.episodes is not None:
         return "waits"
+    if scenario.world.max_steps is not None:
+        return "waits" if scenario.world.terminal.any() else "waits_for_cut"
     if not scenario.world.has_episodes:
         return "waits_for_ever"
     is_trapped = standing.learner.explore is None and scenario.process.trapped[state]

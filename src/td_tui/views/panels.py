@@ -64,13 +64,13 @@ def settings_of(standing: Standing) -> str:
     learner, method = standing.learner, say(f"work.{standing.learner.method}")
     parts = {
         method: method not in learner.name,
+        f"α {learner.alpha}": not learner.batch,
         say("work.batch", method="").strip(): learner.batch,
         say(
             "work.first_visit" if learner.first_visit else "work.every_visit", method=""
         ).strip(): learner.is_mc,
         f"n {learner.n}": learner.n > 1,
         f"λ {given(learner.lam or 0)}": learner.lam is not None,
-        f"α {learner.alpha}": not learner.batch,
         f"ε {learner.explore}": learner.explore is not None,
     }
     return " · ".join(part for part, applies in parts.items() if applies)
