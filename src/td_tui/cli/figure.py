@@ -6,9 +6,10 @@ from typing import IO, Any
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 
 from td_tui.cli.comparison import curves
-from td_tui.explain.text import in_language, say, voice
+from td_tui.explain.text import Voice, in_language, say, voice
 from td_tui.session.experiment import Comparison
 from td_tui.session.sweep import u_curves
 from td_tui.views.theory.many_runs import unit_of
@@ -16,6 +17,7 @@ from td_tui.views.theory.many_runs import unit_of
 # Okabe and Ito's colours, each with a dash of its own for those who cannot tell them apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
+_CHINESE_FONTS = {"Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei", "WenQuanYi Micro Hei"}
 _LARGEST = 1e150  # past this a curve has diverged, and matplotlib's axes overflow
 
 
@@ -27,9 +29,12 @@ def draw(result: Comparison, logarithmic: bool, file: IO[bytes], kind: str) -> N
         "axes.grid": True,
         "grid.alpha": 0.25,
     }
-    # matplotlib's own font has no Chinese, so a figure's labels are in English.
+    # matplotlib's own font has no Chinese, so without one that has, the labels are in English.
+    chinese = sorted(_CHINESE_FONTS & set(get_font_names()))
+    settings["font.family"] = ["DejaVu Sans", *chinese]
+    language = Voice.language if chinese else "en"
     with (
-        voice(language="en", ascii=False),
+        voice(language=language, ascii=False),
         matplotlib.rc_context(settings),
         np.errstate(all="ignore"),
     ):
