@@ -107,7 +107,7 @@ def test_sutton_and_bartos_random_walk_curves():
     assert [result[label].rmse[0] for label in result.labels] == pytest.approx(
         [0.2357] * 7, abs=1e-4
     )
-    # Read from the figure in their Example 6.2.
+    # Roughly where the curves of their Example 6.2 end, as a model recalls the figure.
     book = [0.035, 0.055, 0.072, 0.095, 0.08, 0.09, 0.105]
     assert sorted(final) == sorted(
         [f"TD alpha={a}" for a in sweeps["TD.alpha"]]

@@ -24,7 +24,8 @@ from textual.strip import Strip
 from td_tui.tui.link import Link
 from td_tui.views.lines import cell_len
 
-_NO_ATTRIBUTES = "22;23;24;27"
+# The code that ends each attribute.
+_ENDS = {"1": "22", "2": "22", "3": "23", "4": "24", "5": "25", "7": "27", "9": "29"}
 
 
 class HungUp(events.Event):
@@ -82,7 +83,7 @@ def _restyled(
     wanted = attributes, pen[1] if is_blank and not attributes else ink, paper
     codes = [new for old, new in zip(pen, wanted, strict=True) if new != old]
     if attributes != pen[0]:
-        codes = [_NO_ATTRIBUTES, *filter(None, codes)] if pen[0] else codes
+        codes = [*(_ENDS[code] for code in pen[0].split(";") if code), *filter(None, codes)]
     return f"\x1b[{';'.join(codes)}m" if codes else "", wanted
 
 

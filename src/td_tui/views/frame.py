@@ -29,8 +29,7 @@ class Camera:
         first, margin = self._firsts.get(panel, 0), int(room > 3)
         for at in reversed(sights):
             if not first + margin <= at < first + room - margin:
-                # A large panel jumps, so that it seldom has to; a small one has no room to.
-                first = at - room // 2 if margin else min(max(first, at - room + 1), at)
+                first = at - room // 2 if room > 2 else min(max(first, at - room + 1), at)
         first = self._firsts[panel] = max(min(first, count - room), 0)
         return range(first, first + room)
 
