@@ -1,6 +1,6 @@
 """Mistakes in what users gave us, kept as data so that any language can word them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
@@ -82,6 +82,11 @@ def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     spellings = {name.casefold(): name for name in islice(known, 2_000)}
     matches = get_close_matches(word.casefold()[:100], spellings, n=1, cutoff=cutoff)
     return spellings[matches[0]] if matches else ""
+
+
+def not_one_of(given: object, words: Collection[str], key: str = "") -> BadInput:
+    near = nearest(str(given).strip(), words)
+    return bad("not_one_of", key, near=near, given=given, words=", ".join(words))
 
 
 def some(names: Sequence[str], most: int = 8) -> str:

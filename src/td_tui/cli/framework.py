@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from td_tui.explain.text import harmless, say, spelt
-from td_tui.problems import bad, nearest
+from td_tui.problems import bad, nearest, not_one_of
 
 
 class Count(click.ParamType[int]):
@@ -34,8 +34,7 @@ class Word(click.ParamType[str]):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
         if (word := str(value).lower()) not in self.words:
-            flag, near = param.opts[0] if param else "", nearest(word, self.words)
-            raise bad("not_one_of", flag, near=near, given=value, words=", ".join(self.words))
+            raise not_one_of(value, self.words, param.opts[0] if param else "")
         return word
 
 

@@ -16,7 +16,7 @@ from td_tui.files.disk import read_text, refuse_overwrite, write_text
 from td_tui.files.rewrite import rewritten
 from td_tui.files.scenario import Scenario
 from td_tui.learning.learner import Learner
-from td_tui.problems import bad, located, nearest
+from td_tui.problems import bad, located, not_one_of
 from td_tui.session.grading import grade_updates, grade_values
 from td_tui.session.span import span_of
 from td_tui.session.worksheet import exercise
@@ -105,8 +105,5 @@ def _learner(scenario: Scenario, name: str | None) -> Learner:
     """The first, unless another is named."""
     names = {learner.name.casefold(): learner for learner in scenario.learners}
     if name is not None and name.casefold() not in names:
-        known = [learner.name for learner in scenario.learners]
-        raise bad(
-            "not_one_of", "--learner", near=nearest(name, known), given=name, words=", ".join(known)
-        )
+        raise not_one_of(name, [learner.name for learner in scenario.learners], "--learner")
     return scenario.learners[0] if name is None else names[name.casefold()]

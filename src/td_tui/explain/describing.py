@@ -4,7 +4,7 @@ from td_tui.explain.numbers import given
 from td_tui.explain.text import say
 from td_tui.files.scenario import Scenario
 from td_tui.learning.learner import Learner
-from td_tui.learning.schedule import Schedule
+from td_tui.learning.schedule import RUNNING_MEAN
 from td_tui.session.span import Span
 
 
@@ -50,7 +50,7 @@ def bias_claim(scenario: Scenario, learner: Learner, span: Span) -> str:
         "never": not scenario.world.has_episodes,
         "changing": learner.explore is not None,
         "cut": scenario.world.max_steps is not None,
-        "initial": learner.alpha != Schedule(1.0, 0.0, 1.0) or learner.by_action,
+        "initial": learner.alpha != RUNNING_MEAN or learner.by_action,
         "every": not learner.first_visit,
         "steps": not span.by_episode,
         "unbiased": True,

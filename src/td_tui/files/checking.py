@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, ValidationError
 from pydantic_core import ErrorDetails
 
-from td_tui.problems import MOST_REPORTED, BadInput, Mistakes, bad, located, nearest
+from td_tui.problems import MOST_REPORTED, BadInput, Mistakes, bad, located, nearest, not_one_of
 
 LANGUAGES = ("en", "zh")
 
@@ -21,7 +21,7 @@ def one_of(*words: str) -> PlainValidator:
     def check(given: object) -> str:
         word = str(given).strip().lower().replace("_", "-")
         if word not in words:
-            raise bad("not_one_of", near=nearest(word, words), given=given, words=", ".join(words))
+            raise not_one_of(given, words)
         return word
 
     return PlainValidator(check)

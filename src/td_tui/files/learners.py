@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from td_tui.files.schema import LearnerTable
 from td_tui.learning.learner import METHODS, Learner
 from td_tui.learning.records import NOTHING
-from td_tui.learning.schedule import Schedule
+from td_tui.learning.schedule import RUNNING_MEAN, Schedule
 from td_tui.model.world import World
 from td_tui.problems import BadInput, Mistakes, bad, located
 
@@ -62,7 +62,7 @@ def build_learners(tables: Sequence[LearnerTable], world: World) -> tuple[Learne
 
 
 def _learner(table: LearnerTable, world: World) -> Learner:
-    usual_alpha = Schedule(1.0, 0.0, 1.0) if METHODS[table.method][0] == NOTHING else Schedule(0.1)
+    usual_alpha = RUNNING_MEAN if METHODS[table.method][0] == NOTHING else Schedule(0.1)
     if table.batch and table.method == "td":
         usual_alpha = Schedule(1.0)
     given = table.initial

@@ -144,6 +144,9 @@ class Run:
             self.advance(min(now.step + len(ring), steps), episodes, moves=ring)
             yield ring[: self.agent.step - now.step]
 
+    def all_moves(self, steps: int = NEVER, episodes: int = NEVER) -> Records:
+        return np.concatenate([NO_MOVES, *(one.copy() for one in self.moves(steps, episodes))])
+
     def survey(self, points: Ints, runs: int, block: int, progress: Progress = quietly) -> Sheet:
         """Make several runs on this block's stream of draws. Block 0 begins with the seed's own."""
         rows, table = runs * len(points), self.memory.table

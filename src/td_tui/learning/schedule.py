@@ -69,3 +69,6 @@ class Schedule:
             span = np.log1p((n - added) / low)
             total += span if p == 1 else low ** (1 - p) * np.expm1((1 - p) * span) / (1 - p)
         return float(self.c**power * total)
+
+
+RUNNING_MEAN = Schedule(1.0, 0.0, 1.0)  # 1/n

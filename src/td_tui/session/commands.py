@@ -9,9 +9,9 @@ from td_tui.files.naming import Naming
 from td_tui.files.settings import parse_settings
 from td_tui.learning.run import Progress, quietly
 from td_tui.model.world import MOVES
-from td_tui.problems import bad, nearest
+from td_tui.problems import bad, nearest, not_one_of
 from td_tui.session import dials, moving
-from td_tui.session.history import history_job, position_of
+from td_tui.session.history import chosen_row, history_of, position_of
 from td_tui.session.place import WHOLE, Place, Position
 from td_tui.session.slips import check_answer
 from td_tui.session.span import Span
@@ -31,7 +31,7 @@ def perform(place: Place, command: str, progress: Progress = quietly) -> Place:
 
 def _one_of(given: str, words: tuple[str, ...]) -> str:
     if given not in words:
-        raise bad("not_one_of", near=nearest(given, words), given=given, words=", ".join(words))
+        raise not_one_of(given, words)
     return given
 
 
@@ -129,10 +129,9 @@ def _history(place: Place, _: str, progress: Progress) -> Place:
     """Open the selected state's history or, from there, go to the chosen update."""
     if place.view != "state":
         return _view(place, "state", progress)
-    job, *arguments = history_job(place)
-    (history,) = job(*arguments, progress)
+    history = history_of(place, progress)
     if history.latest:
-        entry = history.latest[place.theory.scroll % len(history.latest)]
+        entry = history.latest[chosen_row(place, history)]
         place = moving.go(place, Position(entry.update.step), progress)
         place = moving.go(place, position_of(entry, place.moment), progress)
         place = replace(place, focus=entry.learner)

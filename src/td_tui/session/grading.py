@@ -151,13 +151,10 @@ def _slipped_runs(
     scenario: Scenario, learner: Learner, span: Span | None
 ) -> Iterator[tuple[str, Run]]:
     """The same moves, learned from with one slip made at every update."""
-    stretches = [
-        stretch.copy()
-        for stretch in scenario.new_run(learner).start().moves(*(span.limits if span else ()))
-    ]
-    if not stretches or learner.batch:
+    script = scenario.new_run(learner).start().all_moves(*(span.limits if span else ()))
+    if not len(script) or learner.batch:
         return
-    script, process, alpha = np.concatenate(stretches), scenario.process, learner.alpha
+    process, alpha = scenario.process, learner.alpha
     undiscounted = Process(process.world, process.policy, 1.0)
     yield "gamma", Run(undiscounted, learner, 0, script)
     yield "sign", Run(process, replace(learner, alpha=replace(alpha, c=-alpha.c)), 0, script)

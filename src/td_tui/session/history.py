@@ -59,6 +59,16 @@ def history_job(place: Place) -> tuple[Job[History], Timeline, Moment, tuple[int
     return history, place.timeline, place.moment, hidden, place.state
 
 
+def history_of(place: Place, progress: Progress) -> History:
+    job, *arguments = history_job(place)
+    (found,) = job(*arguments, progress)
+    return found
+
+
+def chosen_row(place: Place, found: History) -> int:
+    return place.theory.scroll % len(found.latest)
+
+
 def _touched(before: Run, after: Run, watched: range) -> bool:
     old, new = before.memory, after.memory
     counted = old.counts[watched] != new.counts[watched]

@@ -33,7 +33,7 @@ def exercise(scenario: Scenario, episodes: int, vary_initial: bool) -> Scenario:
 def _short_episodes(scenario: Scenario, count: int) -> Records:
     """The run's first episodes of a handy length. Failing those, parts of others."""
     run = scenario.new_run(scenario.learners[0]).start()
-    moves = np.concatenate([stretch.copy() for stretch in run.moves(SEARCHED * count)])
+    moves = run.all_moves(SEARCHED * count)
     episodes = np.split(moves, np.flatnonzero(moves["ending"] != GOES_ON) + 1)[:-1]
     chosen = [one for one in episodes if SHORTEST <= len(one) <= LONGEST][:count]
     chosen += [one for one in episodes if len(one) < SHORTEST][: count - len(chosen)]

@@ -8,8 +8,7 @@ from td_tui.explain.numbers import short
 from td_tui.explain.text import say
 from td_tui.explain.working import entry_label
 from td_tui.learning.records import APPLIED
-from td_tui.session.history import History, history_job
-from td_tui.session.place import Place
+from td_tui.session.history import History, chosen_row, history_job
 from td_tui.views.axes import counting
 from td_tui.views.board import visible
 from td_tui.views.frame import Frame, under_way
@@ -65,10 +64,6 @@ def _curves(frame: Frame, history: History) -> Block:
         truth = [] if one.truth is None else [level(float(one.truth[state]), x, say("main.true"))]
         plots.append([*truth, Series(*line, learner_style(one.index), one.learner.name)])
     return side_by_side(plots, frame.width, frame.height, x, say("main.steps"))
-
-
-def chosen_row(place: Place, history: History) -> int:
-    return place.theory.scroll % max(len(history.latest), 1)
 
 
 def _latest(frame: Frame, history: History) -> Block:

@@ -8,10 +8,10 @@ import numpy as np
 from td_tui.learning.learner import Learner
 from td_tui.learning.records import APPLIED
 from td_tui.learning.run import Progress
-from td_tui.learning.schedule import Schedule
+from td_tui.learning.schedule import RUNNING_MEAN
 from td_tui.model.world import Floats
 from td_tui.session import moving
-from td_tui.session.history import history_job
+from td_tui.session.history import history_of
 from td_tui.session.place import Place, Standing
 from td_tui.session.theory.subjects import check_acts, td_of
 from td_tui.session.timeline import Timeline
@@ -27,7 +27,7 @@ def evidence(place: Place, progress: Progress) -> Iterator[tuple[Witness, Witnes
     """A scenario without both a TD(0) and an MC learner is run again, as far, with them."""
     scenario = place.scenario
     check_acts(scenario.process, place.state)
-    usual = Learner("MC", "mc", Schedule(1.0, 0.0, 1.0), scenario.learners[0].initial)
+    usual = Learner("MC", "mc", RUNNING_MEAN, scenario.learners[0].initial)
     pair = td_of(scenario), next((one for one in scenario.learners if one.method == "mc"), usual)
     if not all(one in scenario.learners for one in pair):
         episodes = scenario.episodes
@@ -37,8 +37,7 @@ def evidence(place: Place, progress: Progress) -> Iterator[tuple[Witness, Witnes
             replace(scenario, learners=pair, episodes=episodes), place.timeline.steering
         )
         place = moving.go(replace(place, focus=0), place.position, progress, twin)
-    job, *arguments = history_job(place)
-    (history,) = job(*arguments, progress)
+    history = history_of(place, progress)
     witnesses = []
     for learner in pair:
         index = place.scenario.learners.index(learner)

@@ -7,7 +7,7 @@ import numpy as np
 
 from td_tui.files.scenario import Scenario
 from td_tui.learning.run import Progress, Run
-from td_tui.learning.schedule import Schedule
+from td_tui.learning.schedule import RUNNING_MEAN, Schedule
 from td_tui.model.process import Process
 from td_tui.model.world import Floats, Ints
 from td_tui.session.experiment import Comparison, Entrant, compare
@@ -16,7 +16,7 @@ from td_tui.session.span import Span
 from td_tui.session.theory.subjects import check_acts, sampling, td_of
 
 DECAYING, CONSTANT = Schedule(1.0, 0.0, 0.7), Schedule(0.1)
-RACERS = (DECAYING, CONSTANT, Schedule(1.0, 0.0, 1.0), Schedule(1.0, 0.0, 2.0))
+RACERS = (DECAYING, CONSTANT, RUNNING_MEAN, Schedule(1.0, 0.0, 2.0))
 
 
 @slow

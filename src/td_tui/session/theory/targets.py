@@ -8,6 +8,7 @@ import numpy as np
 
 from td_tui.files.scenario import Scenario
 from td_tui.learning.records import CUT, GOES_ON, MOVE, Records
+from td_tui.learning.rules import td_target
 from td_tui.learning.run import Progress, Run
 from td_tui.model.process import Process
 from td_tui.model.world import Floats
@@ -28,9 +29,8 @@ class Targets:
 
     def td(self, gamma: float, table: Floats) -> Floats:
         """The same sampled steps serve every table that a target might read."""
-        return np.asarray(
-            self.first_steps["reward"] + gamma * table[self.first_steps["next_state"]]
-        )
+        rewards, ahead = self.first_steps["reward"], table[self.first_steps["next_state"]]
+        return np.asarray(td_target(rewards, gamma, ahead))  # type: ignore[arg-type]
 
 
 @slow
