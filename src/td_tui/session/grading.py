@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,13 +16,26 @@ from td_tui.learning.schedule import Schedule
 from td_tui.model.process import Process
 from td_tui.problems import bad, located
 from td_tui.session.headless import MOST_EXPORTED, events
-from td_tui.session.place import Standing
+from td_tui.session.place import WHOLE, Position, Standing
 from td_tui.session.slips import Figure, likely_slip, right_lines
 from td_tui.session.span import Span
 from td_tui.session.timeline import Timeline
 
 NEW = 2  # the line of an update that gives its new value
-Event = tuple[Standing, Update]
+
+
+class Spot(NamedTuple):
+    """Where an update was made. A Standing holds whole tables, so it is replayed only on need."""
+
+    timeline: Timeline
+    position: Position
+
+    def standing(self) -> Standing:
+        moment = self.timeline.at(self.position.step)
+        return Standing(self.timeline.scenario, moment, 0, self.position.shown, WHOLE)
+
+
+Event = tuple[Spot, Update]
 
 
 @dataclass(frozen=True)
@@ -46,11 +60,12 @@ class Verdict:
 
 
 def _happened(scenario: Scenario, learner: Learner, span: Span | None) -> list[Event]:
-    found = []
-    for standing in events(Timeline(replace(scenario, learners=(learner,))), span):
+    found, timeline = [], Timeline(replace(scenario, learners=(learner,)))
+    for standing in events(timeline, span):
         if standing.moment.step > MOST_EXPORTED:
             raise bad("too_much_to_grade", most=MOST_EXPORTED)
-        found += [(standing, update) for update in map(Update._make, standing.updates.tolist())]
+        spot = Spot(timeline, Position(standing.moment.step, standing.shown))
+        found += [(spot, update) for update in map(Update._make, standing.updates.tolist())]
     return found
 
 
@@ -77,16 +92,17 @@ def grade_updates(
         waiting[answer.entry].append(answer)
     applied = [event for event in happened if event[1].fate == APPLIED]
     left, checked = len(answers), 0
-    for done, (standing, update) in enumerate(applied):
+    for done, (spot, update) in enumerate(applied):
         if not waiting[update.entry]:
             if left:
-                return Verdict(checked, Departure("missed", update.entry, event=standing))
+                return Verdict(checked, Departure("missed", update.entry, event=spot.standing()))
             return Verdict(checked, unchecked=len(applied) - done)
         answer, left = waiting[update.entry].popleft(), left - 1
         for part in (part for part, figure in enumerate(answer.figures) if figure):
             figure, flip = _figure(answer, part), -1 if part == 1 and sutton_sign else 1
             figure, right = figure._replace(value=flip * figure.value), right_lines(update)[part]
             if not _agrees(figure, right):
+                standing = spot.standing()
                 slip = likely_slip(standing, update, part, figure)
                 wrong = (answer.line, part, answer.figures[part], flip * right)
                 return Verdict(
@@ -95,8 +111,8 @@ def grade_updates(
             checked += 1
     if extra := min((queue[0] for queue in waiting.values() if queue), default=None):
         repeats = (
-            one
-            for one, update in happened
+            spot.standing()
+            for spot, update in happened
             if (update.entry, update.fate) == (extra.entry, REPEAT_VISIT)
         )
         repeat = next(repeats, None)
@@ -139,9 +155,10 @@ def grade_values(
     for slip, run in _slipped_runs(scenario, learner, span):
         departs_at, final = _first_difference(run, happened)
         if departs_at and all(_agrees(figure, final[one.entry]) for one, figure in pairs):
-            return Verdict(len(answers), replace(found, event=departs_at, slip=slip))
+            return Verdict(len(answers), replace(found, event=departs_at.standing(), slip=slip))
     if answer.entry in last:
-        standing, update = happened[last[answer.entry]]
+        spot, update = happened[last[answer.entry]]
+        standing = spot.standing()
         slip = likely_slip(standing, update, NEW, figure)
         found = replace(found, event=standing, slip=slip, is_first=slip != "unknown")
     return Verdict(len(answers), found)
@@ -172,11 +189,11 @@ def _slipped_runs(
         yield "terminal", run
 
 
-def _first_difference(run: Run, happened: list[Event]) -> tuple[Standing | None, np.ndarray]:
+def _first_difference(run: Run, happened: list[Event]) -> tuple[Spot | None, np.ndarray]:
     """The first of the right updates that this run makes differently, and its final table."""
     updates = run.start().advance(updates=np.zeros(len(happened) + len(run.script), UPDATE))
     pairs = zip(happened, updates["new"].tolist(), strict=False)
-    differing = (standing for (standing, update), new in pairs if not np.isclose(new, update.new))
+    differing = (spot for (spot, update), new in pairs if not np.isclose(new, update.new))
     return next(differing, None), np.where(_is_terminal(run), 0.0, run.memory.table)
 
 
