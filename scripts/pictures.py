@@ -7,6 +7,7 @@ from td_tui import api
 from td_tui.session.desk import Desk
 from td_tui.session.place import Place
 from td_tui.tui.app import TdApp
+from td_tui.tui.guest import Guest
 from td_tui.tui.svg import svg
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -35,7 +36,7 @@ PICTURES = {
 
 
 async def frames(size, presses):
-    app, taken = TdApp(Desk(Place.start(api.load("default"))), is_guest=True), []
+    app, taken = TdApp(Desk(Place.start(api.load("default"))), guest=Guest(1_000, 60)), []
     async with app.run_test(size=size) as pilot:
         for keys in presses:
             await pilot.press(*keys)

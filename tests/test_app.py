@@ -17,6 +17,7 @@ from td_tui.files.disk import read_toml
 from td_tui.files.lessons import load_lesson
 from td_tui.session.desk import Desk, Origin, open_lesson
 from td_tui.session.walkthrough import resume
+from td_tui.tui.guest import Guest
 from tests.helpers import chain, place_after, scenario, shown, using
 
 
@@ -252,7 +253,7 @@ async def test_exports(cli):
     [
         ("s23, 0", "Replaying", True),
         ("A, 0, B, 1\rB, 1", "don't fit the world", False),
-        ("s1, 0, s25", "cannot lead to", True),
+        ("s1, 0, s25", "Read 1 episode, 1 step", False),
     ],
 )
 async def test_pasting_episodes(text, says, has_model):
@@ -334,7 +335,7 @@ async def test_the_file_is_followed_and_a_broken_edit_keeps_the_last_good_world(
 
 async def test_a_guest_touches_no_file(home, monkeypatch):
     sent = []
-    async with using(is_guest=True) as user:
+    async with using(guest=Guest(1_000, 60)) as user:
         monkeypatch.setattr(
             user.app, "deliver_binary", lambda file, save_filename: sent.append(save_filename)
         )

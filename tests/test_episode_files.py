@@ -123,12 +123,12 @@ def test_the_last_episode_is_unfinished_and_an_earlier_one_that_stops_was_cut():
     assert (values["C"], values["B"]) == (5, 0.5)
 
 
-def test_with_no_world_each_episode_ends_unless_truncated(cli):
+def test_with_no_world_an_episode_ends_unless_its_last_state_goes_on(cli):
     Path("mine.csv").write_text(
         "回合,状态,奖励,下一状态,truncated\n1,乙,4,终点,\n2,甲,1,乙,\n3,丙,1,乙,true\n"
     )
     learner = cli("run", "--replay=mine.csv", "--set=alpha=1", "--json").json["learners"]["TD"]
-    assert learner["values"] == {"乙": 4, "甲": 1, "丙": 5, "终点": 0} and learner["rmse"] is None
+    assert learner["values"] == {"乙": 4, "甲": 5, "丙": 5, "终点": 0} and learner["rmse"] is None
 
 
 def test_sarsa_skips_what_needs_a_next_action_and_says_so(cli):

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 
 from td_tui import api
 from td_tui.files import builtin
-from td_tui.files.answers import read_answers
+from td_tui.files.answers.reading import read_answers
 from td_tui.session.commands import perform
 from tests.helpers import learned, place_after, refusal, scenario
 
@@ -163,7 +163,7 @@ def test_values_laid_out_as_the_grid_is(cli):
 def test_any_answers_are_read_or_refused(pieces, name):
     made = api.load(name)
     try:
-        assert read_answers("".join(pieces), made.world, made.learners[0], 1)
+        assert read_answers("".join(pieces), made, made.learners[0])
     except api.BadInput as error:
         assert error.problems
 

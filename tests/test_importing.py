@@ -5,13 +5,15 @@ from pathlib import Path
 
 import gymnasium
 import pytest
+from gymnasium.envs.toy_text import FrozenLakeEnv
+from gymnasium.wrappers import RecordEpisodeStatistics, TimeLimit, TransformReward
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from td_tui import api
 from td_tui.explain.starter import new_scenario
 from td_tui.files import builtin
-from tests.helpers import by_name
+from tests.helpers import by_name, learned, refusal
 
 TAXI = next(name for name in gymnasium.registry if name.startswith("Taxi"))
 
@@ -61,7 +63,7 @@ def assert_same_table(world, environment):
 
 @pytest.mark.parametrize(
     ("name", "acting"),
-    [("FrozenLake-v1", 11), ("FrozenLake8x8-v1", 53), ("CliffWalking-v1", 37), (TAXI, 500)],
+    [("FrozenLake-v1", 11), ("FrozenLake8x8-v1", 53), ("CliffWalking-v1", 37), (TAXI, 400)],
 )
 def test_gymnasiums_real_tables(cli, name, acting):
     made, environment = made_from(cli, f"gym:{name}"), gymnasium.make(name)
@@ -179,8 +181,134 @@ def test_bad_sources(cli, source, text, says):
 def test_any_source_becomes_a_scenario_or_is_refused(pieces):
     Path("source.txt").write_text("".join(pieces))
     try:
-        Path("mine.toml").write_text(new_scenario("mine", "source.txt"))
+        Path("mine.toml").write_text(new_scenario("mine", "source.txt")[0])
     except api.BadInput as error:
         assert error.problems[0].file == "source.txt"
     else:
         assert api.load("mine.toml").world.grid
+
+
+def account(cli, source, text, *options):
+    Path(source).write_text(text)
+    result = cli("new", "mine.toml", "--from", source, "--force", *options)
+    return result.out + result.err
+
+
+def test_zhaos_actions_added_options_and_named_literals(cli):
+    text = ARGUMENTS.replace("[(1, 0)]", "blocked").replace("import", "blocked = [(1, 0)]\nimport")
+    text += 'parser.add_argument("--action-space", default=[(0, -1), (1, 0), (0, 1), (-1, 0)])\n'
+    text += 'parser.add_argument("-g", "--gamma", default=0.5)\nparser.add_argument("--debug")\n'
+    said, made = account(cli, "arguments.py", text), api.load("mine.toml")
+    assert made.world.action_names == ("up", "right", "down", "left") and made.gamma == 0.5
+    assert made.world.grid.rows == ("SX.", "..T")
+    assert "gamma = 0.5" in said and "Ignored: debug." in said
+    Path("mine.csv").write_text('"(0, 0)",0,"(0, 1)"')
+    assert "s1 ─down→ s4" in cli("run", "mine.toml", "--replay=mine.csv", "--explain").out
+    for change in ("blocked.append((0, 1))", "blocked = []", "blocked += [(0, 1)]"):
+        assert "must be written out" in account(cli, "arguments.py", text + change)
+    assert "is not a move" in account(cli, "arguments.py", text.replace("(-1, 0)", "(1, 1)"))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "is_slippery=False",
+        "is_slippery=True, success_rate=3/4, max_episode_steps=7",
+        "is_slippery=slips, reward_schedule=(5, -1, -0.5)",
+    ],
+)
+def test_a_lake_inside_the_call_that_makes_it(cli, options):
+    text = "import gymnasium\nslips = False\nrows = ['SFH', 'FFG']\n"
+    text += f"env = gymnasium.make('FrozenLake-v1', desc=rows, {options}, render_mode='ansi')\n"
+    assert "Ignored: render_mode." in account(cli, "lake.py", text)
+    exec(text, names := {})
+    world = api.load("mine.toml").world
+    assert_same_table(world, names["env"])
+    assert world.max_steps == names["env"].spec.max_episode_steps
+
+
+def test_a_bare_lake_says_what_was_assumed_and_reads_a_setting(cli):
+    assert "assumed: is_slippery = True, gamma = 0.99" in account(cli, "lake.txt", "SF\nFG")
+    account(cli, "lake.txt", "SF\nFG\nis_slippery = false")
+    assert api.solve(api.load("mine.toml")).values[0] == pytest.approx(0.99)
+
+
+BERKELEY_TEST = """class: "ValueIterationTest"
+
+# GridWorld specification
+#    _ is empty space
+#    # is a wall
+#
+grid: \"\"\"
+    _ _ 5
+    S # -5
+\"\"\"
+discount: "0.5"
+noise: "0.0"
+livingReward: "0.0"
+epsilon: "0.5"
+valueIterations: "100"
+"""
+GRIDWORLD = """def getSmallGrid():
+    grid = [[' ', ' ', +5],
+            ['S', '#', -5]]
+    return Gridworld(grid)
+
+def getOtherGrid():
+    return Gridworld([['S', ' ', 1]])
+
+optParser.add_option('-d', '--discount', type='float', default=0.5)
+optParser.add_option('-n', '--noise', type='float', default=0.0)
+optParser.add_option('-e', '--epsilon', type='float', default=0.3)
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "options"), [(BERKELEY_TEST, []), (GRIDWORLD, ["--grid=SmallGrid"])]
+)
+def test_berkeleys_own_files(cli, text, options):
+    said = account(cli, "source", text, *options)
+    assert "discount = 0.5" in said and "epsilon" in said.partition("Ignored")[2]
+    assert api.solve(api.load("mine.toml")).values[3] == 0.625
+    Path("mine.txt").write_text("(1,1), east, (2,1), 0\n(2,1), exit, x, 5")
+    values = cli("run", "mine.toml", "--replay=mine.txt", "--json").json["learners"]["MC"]["values"]
+    assert (values["s2"], values["s3"]) == (2.5, 5)
+
+
+def test_a_file_of_several_grids_or_of_codes_is_refused(cli):
+    assert "--grid: SmallGrid, OtherGrid" in account(cli, "gridworld.py", GRIDWORLD)
+    for text in ("0,0,0,3\n0,1,1,0\n2,0,0,0", "[[0, 0, 3], [2, 1, 0]]", "S 0 0\n0 # 1"):
+        assert "is not a FrozenLake map" in account(cli, "map.txt", text)
+
+
+class Windy(FrozenLakeEnv):
+    def step(self, action):
+        return super().step(0 if action == 2 else action)
+
+
+@pytest.mark.parametrize(
+    ("make", "says"),
+    [
+        (lambda: gymnasium.make(TAXI, fickle_passenger=True), "fickle_passenger"),
+        (lambda: TransformReward(FrozenLakeEnv(), lambda r: r - 1), "TransformReward may change"),
+        (lambda: Windy(is_slippery=False), "does not follow its own table"),
+    ],
+)
+def test_an_environment_that_departs_from_its_table_is_refused(make, says):
+    assert says in refusal(api.from_gymnasium, make())
+
+
+def test_a_time_limit_and_a_table_of_lists():
+    limited = TimeLimit(RecordEpisodeStatistics(FrozenLakeEnv()), 50)
+    assert api.from_gymnasium(limited).world.max_steps == 50
+    lake = FrozenLakeEnv()
+    lake.P = [list(actions.values()) for actions in lake.P.values()]
+    assert api.solve(api.from_gymnasium(lake)).values[0] == pytest.approx(0.542026, abs=1e-6)
+
+
+@pytest.mark.parametrize("header", ["", "state,action,reward,next_state,terminated\n"])
+def test_a_real_taxi_log(cli, header):
+    assert gymnasium.make(TAXI).unwrapped.P[16][5] == [(1.0, 0, 20, True)]
+    assert "96 states that no start reaches" in cli("new", "mine.toml", f"--from=gym:{TAXI}").out
+    Path("log.csv").write_text(header + "116,1,-1,16,False\n16,5,20,0,True")
+    assert learned(api.load("mine.toml", {"gamma": 0.5}, replay="log.csv"))["MC"]["116"] == 9

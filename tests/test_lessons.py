@@ -11,7 +11,7 @@ from td_tui.explain.text import voice
 from td_tui.files import builtin
 from td_tui.files.lessons import load_lesson
 from td_tui.learning.records import CUT, ENDED, REPEAT_VISIT
-from td_tui.learning.run import quietly
+from td_tui.progress import quietly
 from td_tui.session.desk import open_lesson
 from td_tui.session.lab import Lab
 from td_tui.session.sweep import u_curves

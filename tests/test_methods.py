@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from td_tui import api
+from td_tui.files.formulas import parse_schedule
 from td_tui.learning.records import CUT, ENDED, GOES_ON, Move
-from td_tui.learning.schedule import Schedule
 from tests.helpers import chain, learned, place_after, refusal, scenario, shown
 
 
@@ -329,7 +329,7 @@ def test_wrong_combinations_are_refused_with_the_reason(learner, reason):
 @pytest.mark.parametrize("text", ["0.3", "1/n", "1/n^0.7", "10/(n+10)", "3/(n+50)^0.5", "1/n^2"])
 @pytest.mark.parametrize("count", [0, 7, 300_000])
 def test_sums_of_step_sizes(text, count):
-    schedule = Schedule.parse(text)
+    schedule = parse_schedule(text)
     terms = schedule.c / (np.arange(1, count + 1) + schedule.k) ** schedule.p
     assert str(schedule) == text
     assert (schedule.total(count), schedule.total(count, 2)) == pytest.approx(

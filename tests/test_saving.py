@@ -10,8 +10,9 @@ import pytest
 from td_tui import api
 from td_tui.files.disk import write_text
 from td_tui.files.lessons import load_lesson
+from td_tui.progress import quietly
 from td_tui.session import autosave, walkthrough
-from td_tui.session.autosave import Autosave, last_place, saved_places
+from td_tui.session.autosave import Autosave, reopen, saved_places
 from td_tui.session.desk import Desk, open_lesson
 from tests.helpers import DATA, place_after, shown
 
@@ -106,7 +107,7 @@ def test_starting_saves_nothing_and_two_apps_keep_a_place_each(cli):
     idle.note(Desk(start.place))
     idle.save()
     assert [walkthrough.resume(path).place.moment.step for path in saved_places()] == [5, 2]
-    assert last_place() == second._path
+    assert reopen(None, quietly)[1] == second._path
 
 
 def test_old_places_are_tidied_away_but_not_those_it_cannot_read(monkeypatch):
@@ -119,6 +120,7 @@ def test_old_places_are_tidied_away_but_not_those_it_cannot_read(monkeypatch):
         saver = Autosave(start, pytest.fail)
         saver.note(start.obeying("next"))
         saver.save()
+        saver.close()
     assert len(saved_places()) == 3 and newer.exists()
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from td_tui.session.autosave import last_place, saved_places
+from td_tui.session.autosave import saved_places
 from td_tui.session.walkthrough import resume
 from tests.helpers import place_after, shown
 from tests.terminal import DOWN, PAGE_DOWN, PAGE_UP, QUERY, TD_TUI, Terminal
@@ -18,7 +18,7 @@ READY = "episode 1 · step 0"
 
 
 def saved_step():
-    return resume(last_place()).place.moment.step
+    return resume(saved_places()[0]).place.moment.step
 
 
 def test_the_screen_is_exactly_what_was_drawn_however_the_keys_come():

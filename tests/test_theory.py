@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from td_tui import api
-from td_tui.learning.run import quietly
+from td_tui.progress import quietly
 from td_tui.session.theory.robbins import sampled
 from td_tui.session.theory.schedules import CONSTANT, DECAYING, drift
 from td_tui.session.theory.sweeps import swept

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from td_tui import api
 from td_tui.problems import BadInput
+from td_tui.progress import Cancelled
 from td_tui.session import timeline
 from td_tui.session.commands import perform
-from td_tui.session.lab import Cancelled
 from tests.helpers import place_after, scenario, shown
 
 NAMES = ["default", "random-walk", "teleport", "cliff", "walk-19", "batch"]

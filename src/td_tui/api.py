@@ -16,15 +16,16 @@ from typing import Any
 import numpy as np
 
 from td_tui.explain.complaints import complaints
-from td_tui.files import scenario as scenarios
+from td_tui.explain.reading import how_read
+from td_tui.files import loading
 from td_tui.files.disk import writing
+from td_tui.files.episodes.recording import Recording
 from td_tui.files.importing.gym import from_environment
-from td_tui.files.recording import Recording
-from td_tui.files.scenario import Scenario
+from td_tui.files.scenario import Scenario, build
 from td_tui.files.settings import with_settings
-from td_tui.learning.run import Progress, quietly
 from td_tui.model.world import Floats, World
-from td_tui.problems import BadInput
+from td_tui.problems import BadInput, located
+from td_tui.progress import Progress, quietly
 from td_tui.session import experiment, headless, sweep
 from td_tui.session.experiment import Comparison
 from td_tui.session.headless import WorkedUpdate, worked_records
@@ -41,6 +42,7 @@ __all__ = [
     "WorkedUpdate",
     "compare",
     "from_gymnasium",
+    "how_read",
     "load",
     "run",
     "solve",
@@ -96,16 +98,14 @@ def load(
     """A built-in name, a file, or a dict with a file's keys. `settings` are those of `--set`."""
     file = None if replay is None else Path(replay)
     if isinstance(source, Mapping):
-        return scenarios.prepared(dict(source), "scenario", settings or {}, file, progress)
-    return scenarios.load(None if source is None else fspath(source), settings, file, progress)
+        return loading.prepared(dict(source), "scenario", settings or {}, file, progress)
+    return loading.load(None if source is None else fspath(source), settings, file, progress)
 
 
 @_worded()
 def from_gymnasium(environment: Any, settings: Mapping[str, object] | None = None) -> Scenario:
     """An environment that exposes its transition table as `unwrapped.P`."""
-    return scenarios.build(
-        with_settings(from_environment(environment), settings or {}), "gymnasium"
-    )
+    return build(with_settings(from_environment(environment).document, settings or {}), "gymnasium")
 
 
 @_worded()
@@ -139,7 +139,7 @@ def run(
     if save_episodes is None:
         runs = headless.run_all(scenario, span, progress)
     else:
-        with writing(Path(save_episodes), overwrite) as file:
+        with writing(Path(save_episodes), overwrite) as file, located(fspath(save_episodes)):
             runs = headless.run_all(scenario, span, progress, Recording(scenario, file))
     for one in runs:
         learner, table, truth = one.learner, one.memory.table, scenario.truth(one.learner)

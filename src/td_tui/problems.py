@@ -18,6 +18,7 @@ class Problem:
     key: str = ""
     line: int = 0
     near: str = ""  # what the user may have meant
+    answers: Sequence[tuple[str, object]] = ()  # for a question: settings, any of which settles it
 
 
 class BadInput(ValueError):
@@ -28,6 +29,13 @@ class BadInput(ValueError):
 
 def bad(cause: str, key: str = "", line: int = 0, near: str = "", **facts: object) -> BadInput:
     return BadInput(Problem(cause, facts, key=key, line=line, near=near))
+
+
+def ask(
+    cause: str, setting: str, values: Iterable[object], line: int = 0, **facts: object
+) -> BadInput:
+    """Input that can be read in more ways than one."""
+    return BadInput(Problem(cause, facts, line=line, answers=[(setting, one) for one in values]))
 
 
 class Mistakes:

@@ -12,79 +12,91 @@ from td_tui.cli import options
 from td_tui.cli.output import progress_bar
 from td_tui.explain.text import say
 from td_tui.problems import bad, located
+from td_tui.progress import Progress
 
 if TYPE_CHECKING:
-    from td_tui.session.desk import Desk
+    from td_tui.session.opening import Opening
 
 
 @options.command("app")
 @options.scenario_options("[SCENARIO]")
 @options.replay_options()
-@click.option("--guest", is_flag=True, hidden=True)  # how `serve` starts the app for a visitor
+@click.option("--guest", type=(int, int), hidden=True)  # how `serve` starts the app for a visitor
 @click.version_option(
     package_name="td-tui",
     prog_name="td-tui",
     message="%(prog)s %(version)s",
     help=say("cli.version"),
 )
-def app(guest: bool, **given: Any) -> None:
+def app(guest: tuple[int, int] | None, **given: Any) -> None:
     from td_tui.files import builtin
     from td_tui.files.config import read_config
     from td_tui.files.disk import read_toml
     from td_tui.session.desk import Desk, Origin
+    from td_tui.session.opening import Opened, Opening, are_large
     from td_tui.session.place import Place
 
-    place = replace(
-        Place.start(options.scenario_from(**given)), sutton_sign=read_config().sign == "sutton"
-    )
-    source, origin = given["source"], None
-    if (
-        source
-        and source.lower() not in builtin.names("scenarios")
-        and not guest
-        and Path(source).is_file()
-    ):
-        origin = Origin(Path(source), read_toml(Path(source)))
-    _open(Desk(place, origin=origin), guest)
+    load, source, replay = options.loader(**given), given["source"], given["replay"]
+    is_file = source and source.lower() not in builtin.names("scenarios") and Path(source).is_file()
+
+    def open_it(progress: Progress) -> Opened:
+        # Read first, so that a change made while the world is being solved is noticed.
+        origin = Origin(Path(source), read_toml(Path(source))) if is_file and not guest else None
+        place = replace(Place.start(load(progress)), sutton_sign=read_config().sign == "sutton")
+        return Opened(Desk(place, origin=origin))
+
+    name = Path(replay or source or "").name
+    _open(Opening(name, open_it, are_large([source if is_file else None, replay])), guest)
 
 
 @options.command("lesson")
 @click.argument("source", metavar="[NAME | FILE]", required=False)
 def lesson(source: str | None) -> None:
     from td_tui.files import builtin
-    from td_tui.files.lessons import load_lesson
+    from td_tui.files.lessons import load_lesson, opens
     from td_tui.session.desk import open_lesson
+    from td_tui.session.opening import QUICK_BYTES, Opened, Opening
 
-    _open(open_lesson(load_lesson(source or builtin.names("lessons")[0])))
+    loaded = load_lesson(source or builtin.names("lessons")[0])
+    is_slow = len(str(loaded.scenarios[opens(loaded.table, 0) or ""])) > QUICK_BYTES
+    name = Path(loaded.source).name
+    _open(Opening(name, lambda progress: Opened(open_lesson(loaded, progress)), is_slow))
 
 
 @options.command("resume")
 @click.argument("file", metavar="[FILE]", type=options.FILE, required=False)
 def resume(file: Path | None) -> None:
-    from td_tui.session import walkthrough
-    from td_tui.session.autosave import last_place
+    from td_tui.session.autosave import reopen, saved_places
+    from td_tui.session.opening import Opened, Opening, are_large
 
-    with progress_bar() as progress:
-        desk = walkthrough.resume(file or last_place(), progress)
-    _open(desk)
+    def open_it(progress: Progress) -> Opened:
+        desk, path, refusals = reopen(file, progress)
+        return Opened(desk, path, tuple(refusals))
+
+    name = file.name if file else say("main.last_place")
+    _open(Opening(name, open_it, are_large([file] if file else saved_places()[:1])))
 
 
-def _open(desk: "Desk", is_guest: bool = False) -> None:
+def _open(opening: "Opening", guest: tuple[int, int] | None = None) -> None:
     from td_tui.explain.keys import Keys, check_bindings
     from td_tui.files.config import config_file, read_config
 
+    has_terminal = (
+        all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+        and os.environ.get("TERM") != "dumb"
+    )
+    can_run = has_terminal or (guest and "TEXTUAL_DRIVER" in os.environ)
+    opened = None
+    if not (opening.is_slow and can_run):
+        with progress_bar() as progress:
+            opened = opening.open(progress)
     config = read_config()
     with located(file=str(config_file())):
         check_bindings(config.keys)
-    has_terminal = (
-        sys.stdin
-        and sys.stdin.isatty()
-        and sys.stderr.isatty()
-        and os.environ.get("TERM") != "dumb"
-    )
-    if not (has_terminal or (is_guest and "TEXTUAL_DRIVER" in os.environ)):
+    if not can_run:
         raise bad("not_a_terminal")
 
+    from td_tui.tui.guest import Guest
     from td_tui.tui.launch import launch
 
-    launch(desk, Keys(config.keys), config.theme, is_guest)
+    launch(opened or opening, Keys(config.keys), config.theme, guest and Guest(*guest))

@@ -1,17 +1,20 @@
 """`td-tui check`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from td_tui.cli import options
 from td_tui.cli.output import echo, echo_json
 from td_tui.explain.complaints import complaints
+from td_tui.explain.reading import how_read
 from td_tui.explain.text import say
 from td_tui.files import builtin
-from td_tui.files.disk import read_toml
+from td_tui.files.disk import read_text, read_toml
 from td_tui.problems import BadInput
 
-Facts = tuple[str, dict[str, int]]
+EPISODE_FILES = (".csv", ".tsv", ".txt", ".jsonl", ".log")
+Facts = tuple[str, dict[str, int | str]]
 
 
 @options.command("check")
@@ -29,16 +32,17 @@ def check(source: str, as_json: bool, **given: Any) -> None:
         echo_json({"ok": True, "kind": kind, **facts})
     else:
         echo([say(f"cli.good_{kind}", file=given["replay"] or source, **facts)])
+        echo([str(facts["reading"])] if kind == "episodes" else [])
 
 
 def _checked(source: str, given: dict[str, Any]) -> Facts:
     suffix = Path(source).suffix.lower()
-    if suffix == ".json":
+    if suffix == ".json" and not _holds_episodes(Path(source)):
         from td_tui.session.walkthrough import resume
 
         desk = resume(Path(source))
         return "walkthrough", {"step": desk.place.moment.step, "bookmarks": len(desk.bookmarks)}
-    if suffix in (".csv", ".tsv", ".txt") and not given["replay"]:
+    if suffix in (*EPISODE_FILES, ".json") and not given["replay"]:
         scenario = options.scenario_from(None, **{**given, "replay": Path(source)})
     elif source.lower() in builtin.names("lessons") or "pages" in read_toml(
         builtin.find("scenarios", source)
@@ -49,8 +53,21 @@ def _checked(source: str, given: dict[str, Any]) -> Facts:
         return "lesson", {"pages": rehearse(load_lesson(source))}
     else:
         scenario = options.scenario_from(source, **given)
-    facts = {"states": int(scenario.world.valued.sum()), "learners": len(scenario.learners)}
+    facts: dict[str, int | str] = {
+        "states": int(scenario.world.valued.sum()),
+        "learners": len(scenario.learners),
+    }
     if scenario.episodes is None:
         return "scenario", facts
     steps = max(len(scenario.episodes.script(learner.name)) for learner in scenario.learners)
-    return "episodes", {**facts, "steps": steps}
+    return "episodes", {**facts, "steps": steps, "reading": how_read(scenario)}
+
+
+def _holds_episodes(path: Path) -> bool:
+    """Any other JSON is taken for a walkthrough, however damaged."""
+    with suppress(BadInput):
+        start = read_text(path)[:10_000].lstrip()
+        return start.startswith("[") or (
+            '"format"' not in start and ("[" in start or "reward" in start)
+        )
+    return False

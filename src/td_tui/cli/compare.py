@@ -1,5 +1,6 @@
 """`td-tui compare`."""
 
+import os
 from contextlib import ExitStack
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,6 +11,7 @@ from td_tui.cli import comparison, options
 from td_tui.cli.framework import Count
 from td_tui.cli.options import FILE, option
 from td_tui.cli.output import echo, echo_json, progress_bar
+from td_tui.files.cells import as_csv_bytes
 from td_tui.files.disk import writing
 from td_tui.problems import bad, located
 from td_tui.session.experiment import MOST_RUNS
@@ -44,9 +46,11 @@ def compare(
         with located(file=str(plot_file)):
             if plot_file.suffix.lower() not in PLOT_FORMATS:
                 raise bad("file_kind", kinds=", ".join(PLOT_FORMATS))
+            if csv_file and os.path.realpath(csv_file) == os.path.realpath(plot_file):
+                raise bad("same_file")
             if not find_spec("matplotlib"):
                 raise bad("needs_extra", extra="plot")
-    scenario = options.scenario_from(source, seed, settings)
+    scenario = options.scenario_from(source, seed=seed, settings=settings)
     with ExitStack() as stack:  # the files are opened first, so that no long run is wasted
         table = csv_file and stack.enter_context(writing(csv_file, force))
         picture = plot_file and stack.enter_context(writing(plot_file, force))
@@ -55,7 +59,7 @@ def compare(
                 scenario, sweeps=parse_sweeps(sweeps), progress=progress, **experiment
             )
         if table:
-            table.write(comparison.as_csv(result).encode())
+            table.write(as_csv_bytes(comparison.as_csv(result)))
         if picture and plot_file:
             from td_tui.cli.figure import draw
 

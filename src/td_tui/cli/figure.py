@@ -1,5 +1,6 @@
 """A comparison as a figure for slides. Only this file needs matplotlib."""
 
+import warnings
 from itertools import cycle
 from typing import IO, Any
 
@@ -37,18 +38,24 @@ def draw(result: Comparison, logarithmic: bool, file: IO[bytes], kind: str) -> N
         voice(language=language, ascii=False),
         matplotlib.rc_context(settings),
         np.errstate(all="ignore"),
+        warnings.catch_warnings(action="ignore", category=UserWarning),  # a glyph that no font has
     ):
         figure = Figure(figsize=(13.33, 7.5), layout="constrained")
         title = in_language(result.entrants[0].scenario.title)
         runs = say(
             "cli.compared", count=result.runs, length=result.span.count, unit=unit_of(result)
         )
-        figure.suptitle(f"{title}: {runs}")
+        figure.suptitle(_text(f"{title}: {runs}"))
         if u_curves(result):
             _u_curves(figure, result)
         else:
             _learning_curves(figure, result, logarithmic)
         figure.savefig(file, format=kind, dpi=144)
+
+
+def _text(given: str) -> str:
+    """XML and PDF have no place for control characters."""
+    return "".join(one for one in " ".join(given.split()) if one.isprintable())
 
 
 def _looks() -> Any:
@@ -76,7 +83,7 @@ def _u_curves(figure: Figure, result: Comparison) -> None:
         axes.set_ylim(lowest - (first - lowest) / 10, first)
     axes.set_xlabel(next(one.settings[1][0] for one in result.entrants if len(one.settings) == 2))
     axes.set_ylabel(say("cli.mean_rmse"))
-    figure.legend(lines, list(found), loc="outside right center", frameon=False)
+    figure.legend(lines, [*map(_text, found)], loc="outside right center", frameon=False)
 
 
 def _learning_curves(figure: Figure, result: Comparison, logarithmic: bool) -> None:
@@ -111,7 +118,7 @@ def _learning_curves(figure: Figure, result: Comparison, logarithmic: bool) -> N
             for axis in (axes.xaxis, axes.yaxis):
                 axis.set_major_formatter("{x:g}")
                 axis.set_minor_formatter("")
-    labels = [one.label for one in result.entrants]
+    labels = [_text(one.label) for one in result.entrants]
     figure.legend(
         lines, labels, loc="outside lower center", ncols=min(len(labels), 4), frameon=False
     )

@@ -1,5 +1,6 @@
 """click's commands and errors, worded from the catalogue."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -38,6 +39,15 @@ class Word(click.ParamType[str]):
         return word
 
 
+class FileName(click.ParamType[Path]):
+    name = "FILE"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        from td_tui.files.disk import file_named
+
+        return file_named(str(value))
+
+
 class Formatter(click.HelpFormatter):
     def write_usage(self, prog: str, args: str = "", prefix: str | None = None) -> None:
         super().write_usage(prog, args, say("cli.usage") + " ")
@@ -64,6 +74,7 @@ class Command(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:
+            self._refuse_repeats(ctx, args)
             extra = super().parse_args(ctx, args)
         except click.NoSuchOption as error:
             known = (flag for one in self.get_params(ctx) for flag in one.opts if flag[0] == "-")
@@ -82,3 +93,18 @@ class Command(click.Command):
         if extra:
             raise bad("extra_argument", given=" ".join(extra))
         return extra
+
+    def _refuse_repeats(self, ctx: click.Context, args: list[str]) -> None:
+        """click would keep the last value, and drop the others without a word."""
+        options = [one for one in self.params if isinstance(one, click.Option)]
+        single = [one for one in options if not (one.multiple or one.is_flag)]
+        gathering = [click.Option(one.opts, multiple=True) for one in single]
+        others = [one for one in self.get_params(ctx) if one not in single]
+        parser = click.Command("", params=gathering + others, add_help_option=False).make_parser(
+            ctx
+        )
+        values = parser.parse_args(list(args))[0]
+        for option in gathering:
+            given = values.get(option.name or "")
+            if isinstance(given, list) and len(set(given)) > 1:
+                raise bad("given_twice", option.opts[0])

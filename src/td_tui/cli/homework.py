@@ -1,5 +1,6 @@
 """`td-tui worksheet` and `td-tui grade`."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +9,12 @@ from td_tui.cli.framework import Count
 from td_tui.cli.options import FILE, option
 from td_tui.cli.output import echo, echo_json
 from td_tui.explain.documents import latex, markdown
+from td_tui.explain.reading import how_read
 from td_tui.explain.text import say, voice
 from td_tui.explain.verdict import verdict_lines
 from td_tui.explain.worksheet import worksheet as parts_of
-from td_tui.files.answers import read_answers
-from td_tui.files.disk import read_text, refuse_overwrite, write_text
+from td_tui.files.answers.reading import read_answers
+from td_tui.files.disk import make_folder, read_any_text, refuse_overwrite, write_text
 from td_tui.files.rewrite import rewritten
 from td_tui.files.scenario import Scenario
 from td_tui.learning.learner import Learner
@@ -25,14 +27,14 @@ from td_tui.session.worksheet import exercise
 @options.command("worksheet")
 @options.scenario_options()
 @option("--episodes", type=Count(1, 10), default=2, help_key="sheet_episodes")
-@option("--out", type=FILE, metavar="NAME")
+@option("--out", metavar="NAME")
 @option("--keep-initial", is_flag=True)
 @options.sign_option()
 @options.force_option()
 @options.json_option()
 def worksheet(
     episodes: int,
-    out: Path | None,
+    out: str | None,
     keep_initial: bool,
     sutton_sign: bool,
     force: bool,
@@ -42,7 +44,10 @@ def worksheet(
     keep_initial |= any("initial" in setting.partition("=")[0] for setting in given["settings"])
     scenario = exercise(options.scenario_from(**given), episodes, not keep_initial)
     stem = f"worksheet-{scenario.seed}"
-    stem = str(out / stem if out.is_dir() else out) if out else stem
+    if out and (out.endswith(("/", os.sep)) or os.path.isdir(out)):  # noqa: PTH112 (it never raises)
+        make_folder(Path(out))
+        out = str(Path(out) / stem)
+    stem = out or stem
     texts = {f"{stem}.toml": rewritten("", {}, scenario.document)}
     with voice(ascii=False):  # the files are UTF-8, whatever the terminal is
         for name, with_answers in ((stem, False), (f"{stem}-key", True)):
@@ -83,7 +88,7 @@ def grade(
     scenario = options.scenario_from(**given)
     learner, span = _learner(scenario, name), span_of(scenario, episodes, steps)
     with located(file=str(file)):
-        answers = read_answers(read_text(file), scenario.world, learner, scenario.table.numbering)
+        answers = read_answers(read_any_text(file), scenario, learner)
         if values:
             verdict = grade_values(scenario, learner, span, answers)
         else:
@@ -92,6 +97,8 @@ def grade(
         list(verdict_lines(verdict, scenario.world, learner, sutton_sign)),
         verdict.departure,
     )
+    if reading := how_read(scenario):
+        echo([reading, *[""] * (not as_json)], err=as_json)
     if as_json:
         slip = found.slip if found and found.slip != "unknown" else None
         echo_json(

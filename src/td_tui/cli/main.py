@@ -6,15 +6,18 @@ import io
 import locale
 import os
 import re
+import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
+from typing import NoReturn
 
 import click
 
 from td_tui.cli.framework import Command
 from td_tui.cli.output import echo
 from td_tui.explain.complaints import complaints
-from td_tui.explain.text import Voice, language_of_locale, say
+from td_tui.explain.text import Voice, language_of_locale, named_locale, say
 from td_tui.problems import BadInput, bad, nearest
 
 # Each command's module, and its name there.
@@ -51,9 +54,13 @@ class Main(Command):
 
 def _choose_voice(arguments: list[str]) -> None:
     """Before any command is built, since even its help is in the chosen language."""
-    encoding = codecs.lookup(sys.stdout.encoding).name
+    encoding = codecs.lookup(sys.stdout.encoding if sys.stdout else "utf-8").name
     if encoding == "utf-8" and os.name == "posix" and "PYTHONIOENCODING" not in os.environ:
-        encoding = locale.getencoding()  # under LC_ALL=C, Python writes UTF-8 that nothing can show
+        # Under LC_ALL=C, Python writes UTF-8 that nothing can show. A locale that is not installed
+        # counts as C too, but its name, which SSH passes on, still says what the terminal takes.
+        name, found = named_locale("LC_CTYPE"), codecs.lookup(locale.getencoding()).name
+        is_absent = found == "ascii" and re.fullmatch(r"(?i)[a-z]+_[a-z]+|.*\.utf-?8.*", name)
+        encoding = encoding if is_absent else found
     Voice.can_be_chinese = "中".encode(encoding, "ignore") != b""
     Voice.ascii = "--ascii" in arguments or codecs.lookup(encoding).name != "utf-8"
     named = re.search(r"(?:^|\0)--lang[=\0](\w+)", "\0".join(arguments))
@@ -61,6 +68,8 @@ def _choose_voice(arguments: list[str]) -> None:
     Voice.language = (
         "zh" if (asked or language_of_locale()) == "zh" and Voice.can_be_chinese else "en"
     )
+    if asked == "zh" and not Voice.can_be_chinese:
+        echo([f"td-tui: {say('main.no_chinese')}"], err=True)
 
     from td_tui.files.config import read_config
 
@@ -84,6 +93,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    for number in (signal.SIGTERM, *[getattr(signal, "SIGHUP", 0)] * (os.name == "posix")):
+        if signal.getsignal(number) == signal.SIG_DFL:  # as an exception, so that files are tidied
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
     name, arguments = _split(sys.argv[1:])
     if name in (None, "lesson"):
         gc.disable()  # until the first frame: importing makes no garbage, yet sets off many scans
@@ -104,5 +116,23 @@ def main() -> None:
         )
         if is_mistyped and (near := nearest(arguments[0], COMMANDS, 0.7)):
             lines = complaints(bad("unknown_subcommand", arguments[0], near=near))
+        _leave(lines, 2)
+    except MemoryError:
+        _leave(complaints(bad("out_of_memory")), 1)
+    except OSError as error:  # files have messages of their own, so this is the output
+        _leave(complaints(bad("no_output", reason=error.strerror)), 1)
+    finally:
+        if (engine := sys.modules.get("td_tui.learning.engine")) and (reason := engine.trouble()):
+            with suppress(OSError):
+                echo([f"td-tui: {say('main.uncompiled', reason=reason)}"], err=True)
+
+
+def _leave(lines: list[str], status: int) -> NoReturn:
+    with suppress(OSError):
         echo((f"td-tui: {line}" for line in lines), err=True)
-        sys.exit(2)
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:  # or Python would try again as it exits, and complain
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(status)

@@ -14,9 +14,11 @@ from td_tui.files.disk import refuse_overwrite, write_text
 @options.command("new")
 @click.argument("file", metavar="FILE", type=options.FILE)
 @options.option("--from", "source", metavar="SOURCE")
+@options.option("--grid", metavar="NAME")
 @options.force_option()
-def new(file: Path, source: str | None, force: bool) -> None:
+def new(file: Path, source: str | None, grid: str | None, force: bool) -> None:
     if not force:
         refuse_overwrite(file)
-    write_text(file, new_scenario(file.stem, source), force)
-    echo([say("cli.wrote_scenario", file=file)])
+    text, account = new_scenario(file.stem, source, grid)
+    write_text(file, text, force)
+    echo([*account, say("cli.wrote_scenario", file=file)])

@@ -1,21 +1,23 @@
 """What the commands share: options, and loading what they name."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from td_tui.cli.framework import Command, Count, Word
+from td_tui.cli.framework import Command, Count, FileName, Word
 from td_tui.cli.output import progress_bar
 from td_tui.explain.text import say
-from td_tui.problems import located
+from td_tui.problems import bad, located
+from td_tui.progress import Progress
 
 if TYPE_CHECKING:
     from td_tui.files.scenario import Scenario
 
 F = TypeVar("F", bound=Callable[..., Any])
-FILE = click.Path(path_type=Path, readable=False)
+FILE = FileName()
 
 
 def option(name: str, *names: str, help_key: str = "", **settings: Any) -> Callable[[F], F]:
@@ -59,7 +61,11 @@ def scenario_options(metavar: str = "SCENARIO") -> Callable[[F], F]:
 def replay_options() -> Callable[[F], F]:
     return together(
         option("--replay", type=FILE, metavar="FILE"),
+        option("--samples", is_flag=True),
+        option("--order", type=Word("srs", "sars", "sarsd", "sasr", "ssr")),
+        option("--actions", metavar="A,B,...|seen"),
         option("--numbering", type=Count(0, 1), metavar="0|1"),
+        option("--coordinates", type=Word("row-column", "xy", "xy-up")),
     )
 
 
@@ -86,22 +92,28 @@ def sign_option() -> Callable[[F], F]:
     return option("--sign", "sutton_sign", type=Word("zhao", "sutton"), callback=is_suttons)
 
 
-def scenario_from(
+def scenario_from(source: str | None, **given: Any) -> "Scenario":
+    with progress_bar() as progress:
+        return loader(source, **given)(progress)
+
+
+def loader(
     source: str | None,
-    seed: int | None = None,
-    settings: Iterable[str] = (),
+    settings: Sequence[str] = (),
     replay: Path | None = None,
-    numbering: int | None = None,
-) -> "Scenario":
-    from td_tui.files.scenario import load
+    **keys: object,
+) -> Callable[[Progress], "Scenario"]:
+    """`keys` are options that set the scenario's key of the same name."""
+    from td_tui.files.loading import load
     from td_tui.files.settings import parse_settings
 
+    keys = {key: value for key, value in keys.items() if value is not None and value is not False}
     with located(file="--set"):
         changes = parse_settings(settings)
-    changes |= {
-        key: value
-        for key, value in {"seed": seed, "numbering": numbering}.items()
-        if value is not None
-    }
-    with progress_bar() as progress:
-        return load(source, changes, replay, progress)
+        for key, value in (
+            *(one for text in settings for one in parse_settings([text]).items()),
+            *keys.items(),
+        ):
+            if changes.setdefault(key, value) != value:
+                raise bad("given_twice", key)
+    return partial(load, source, changes, replay)

@@ -1,7 +1,9 @@
 """Printing: text, JSON and progress."""
 
+import errno
 import json
 import math
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -14,9 +16,15 @@ from td_tui.explain.text import harmless, spelt
 
 
 def echo(lines: Iterable[str], err: bool = False) -> None:
-    stream = sys.stderr if err else sys.stdout
-    stream.writelines(harmless(spelt(line)).rstrip() + "\n" for line in lines)
-    stream.flush()
+    _write((harmless(spelt(line)).rstrip() + "\n" for line in lines), err)
+
+
+def _write(texts: Iterable[str], err: bool = False) -> None:
+    if stream := sys.stderr if err else sys.stdout:
+        stream.writelines(texts)
+        stream.flush()
+    elif not err:  # it was closed before the program began
+        raise OSError(errno.EBADF, os.strerror(errno.EBADF))
 
 
 def echo_json(data: object) -> None:
@@ -25,7 +33,7 @@ def echo_json(data: object) -> None:
         text = json.dumps(data, allow_nan=False)
     except ValueError:
         text = json.dumps(_finite(data), allow_nan=False)
-    print(text, flush=True)
+    _write([text, "\n"])
 
 
 def _finite(data: object) -> object:
@@ -43,7 +51,7 @@ def progress_bar() -> Iterator[Callable[[float], None]]:
     bars: list[Any] = []
 
     def report(fraction: float) -> None:
-        if not bars and monotonic() - began > 0.5 and sys.stderr.isatty():
+        if not bars and monotonic() - began > 0.5 and sys.stderr and sys.stderr.isatty():
             bars.append(click.progressbar(length=200, file=sys.stderr))
         if bars and (done := int(200 * fraction) - bars[0].pos) > 0:
             bars[0].update(done)

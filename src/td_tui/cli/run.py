@@ -10,6 +10,7 @@ from td_tui.cli.options import FILE, option
 from td_tui.cli.output import echo, echo_json, progress_bar
 from td_tui.explain.describing import method_name, truth_name
 from td_tui.explain.numbers import short
+from td_tui.explain.reading import how_read
 from td_tui.explain.text import say
 from td_tui.explain.transcript import transcript
 from td_tui.session.headless import events
@@ -46,6 +47,8 @@ def run(
             overwrite=force,
             progress=progress,
         )
+    if reading := how_read(scenario):
+        echo([reading, *[""] * (not (as_json or explain))], err=as_json)
     if explain:
         echo(
             transcript(events(Timeline(scenario), span_of(scenario, episodes, steps)), sutton_sign),

@@ -33,7 +33,7 @@ def truth_name(learner: Learner) -> str:
 def policy_name(scenario: Scenario) -> str:
     policy = scenario.table.policy
     if scenario.episodes is not None:
-        return say("work.replaying")
+        return say("work.replaying_samples" if scenario.table.samples else "work.replaying")
     if all(learner.explore for learner in scenario.learners):
         return say("work.own_policies")
     if len(scenario.world.action) == len(scenario.world.acting):

@@ -61,8 +61,9 @@ _MATH = {"α": r"\alpha", "γ": r"\gamma", "ε": r"\varepsilon", "λ": r"\lambda
 _MATH |= {"←": r"\leftarrow", "→": r"\rightarrow", "↑": r"\uparrow", "↓": r"\downarrow"}
 _MATH |= {"Σ": r"\Sigma", "×": r"\times", "·": r"\cdot", "○": r"\circ", "≈": r"\approx"}
 _MATH |= {"∞": r"\infty", "−": "-", "′": "'", "<": "<", ">": ">", "|": "|"}
-_LATEX = {character: f"${command}$" for character, command in _MATH.items()}
-_LATEX |= {character: f"\\{character}" for character in "#$%&_{}"}
+_LATEX = {character: rf"\ensuremath{{{command}}}" for character, command in _MATH.items()}
+_LATEX |= {character: f"\\{character}" for character in "#%&_{}"}
+_LATEX["$"] = r"\symbol{36}"  # \$ needs a font that a basic install lacks
 _LATEX |= {
     "\\": r"\textbackslash{}",
     "^": r"\^{}",
@@ -74,22 +75,22 @@ _LATEX |= {
     "…": r"\dots{}",
 }
 
+_CHINESE = re.compile("[\\u3000-\\u30ff\\u3400-\\u9fff\\uff01-\\uff60]")
+
 
 def _tex(text: str) -> str:
     def character(one: str) -> str:
-        is_wide = unicodedata.east_asian_width(one) in "WF"
-        return _LATEX.get(one) or (
-            one if is_wide or one in "éèàüöäñçß" else in_plain_cells(spelt_out(one), False)
-        )
+        if one in _LATEX or _CHINESE.match(one) or one in "éèàüöäñçß":
+            return _LATEX.get(one, one)
+        return "".join(_LATEX.get(part, part) for part in in_plain_cells(spelt_out(one), False))
 
     pieces = re.split("([⁰¹²³⁴⁵⁶⁷⁸⁹ᵏ]+)", " ".join(harmless(text).split()))
-    raised = [
-        f"$^{{{unicodedata.normalize('NFKC', piece)}}}$"
+    return "".join(
+        rf"\ensuremath{{^{{{unicodedata.normalize('NFKC', piece)}}}}}"
         if at % 2
         else "".join(map(character, piece))
         for at, piece in enumerate(pieces)
-    ]
-    return "".join(raised).replace("$$", "")
+    )
 
 
 def latex(parts: Iterable[Part]) -> str:
@@ -97,7 +98,7 @@ def latex(parts: Iterable[Part]) -> str:
     body = "\n\n".join("\n".join(_latex(part)) for part in parts)
     preamble = [
         r"\documentclass{article}"
-        if all(ord(one) < 0x2E80 for one in body)
+        if not _CHINESE.search(body)
         else "% Compile with xelatex.\n" r"\documentclass[fontset=fandol]{ctexart}",
         r"\usepackage[margin=2cm]{geometry}",
         r"\usepackage{longtable}",

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Iterator
 
 from td_tui.explain.documents import Heading, Lines, Paragraph, Part
-from td_tui.explain.story import heading, remark
+from td_tui.explain.story import heading, remark, when
 from td_tui.explain.text import say
 from td_tui.explain.transcript import columns, written_out
 from td_tui.explain.working import working
@@ -20,9 +20,14 @@ def worked_updates(events: Iterable[Standing], sutton_sign: bool) -> Iterator[Pa
     for standing in events:
         if standing.update is None or (move := standing.move) is None:
             continue
-        if standing.scenario.shares_experience and episode != (episode := move.episode):
+        scenario = standing.scenario
+        if (
+            scenario.shares_experience
+            and not scenario.table.samples
+            and episode != (episode := move.episode)
+        ):
             yield Heading(say("sheet.episode", number=episode), 3)
-        sample = say("work.at", episode=move.episode, step=move.step, sample=heading(standing))
+        sample = when(standing.scenario, move, heading(standing))
         yield Paragraph(f"{standing.learner.name}, {sample}")
         if equations := columns(working(standing, sutton_sign).equations):
             yield Lines([written_out(equation) for equation in equations])

@@ -1,13 +1,17 @@
 """New scenario files, commented in the user's language."""
 
+import re
 from collections.abc import Iterator
 
 import tomlkit
 
-from td_tui.explain.text import Voice, catalogue
+from td_tui.explain.text import Voice, catalogue, say
 from td_tui.files import builtin
-from td_tui.files.disk import Document, read_text
-from td_tui.files.importing import gym, maps
+from td_tui.files.disk import Document, read_any_text, read_text
+from td_tui.files.importing import Imported, gym
+from td_tui.files.importing.berkeley import berkeley
+from td_tui.files.importing.lake import lake
+from td_tui.files.importing.python import Source
 from td_tui.files.importing.zhao import zhao_arguments
 from td_tui.files.scenario import build
 from td_tui.problems import located
@@ -27,28 +31,32 @@ STARTER: Document = {
 LEARNERS = [{"method": "td", "alpha": 0.1}, {"method": "mc", "alpha": "1/n"}]
 
 
-def new_scenario(title: str, source: str | None) -> str:
-    """The text of a scenario that is known to load."""
+def new_scenario(title: str, source: str | None, grid: str | None = None) -> tuple[str, list[str]]:
+    """The text of a scenario that is known to load, and what was made of its source."""
     with located(file=source or ""):
         if source and source.lower() in builtin.names("scenarios"):
-            return read_text(builtin.find("scenarios", source))
-        document = {
-            "title": title,
-            **(_imported(source) if source else STARTER),
-            "learners": LEARNERS,
-        }
+            return read_text(builtin.find("scenarios", source)), []
+        imported = _imported(source, grid) if source else Imported(STARTER)
+        document = {"title": title, **imported.document, "learners": LEARNERS}
         build(document, title)
-        return "\n".join(_commented(document)) + "\n"
+        return "\n".join(_commented(document)) + "\n", _account(imported) if source else []
 
 
-def _imported(source: str) -> Document:
+def _imported(source: str, grid: str | None) -> Imported:
     if source.startswith("gym:"):
         return gym.from_environment(gym.make(source.removeprefix("gym:")))
-    text = read_text(builtin.find("scenarios", source))
-    if "add_argument" in text:
-        return zhao_arguments(text)
-    rows = maps.lake_rows(text)
-    return maps.frozen_lake(rows) if rows else maps.berkeley(text)
+    text = read_any_text(builtin.find("scenarios", source))
+    if re.search(r"add_argument\(.*(env.size|.state)", text):
+        return zhao_arguments(Source(text))
+    return lake(text) or berkeley(text, grid)
+
+
+def _account(imported: Imported) -> list[str]:
+    ignored = [*imported.ignored]
+    ignored += [say("read.unreachable", count=imported.unreachable)] * bool(imported.unreachable)
+    lists = {"used": imported.used, "assumed": imported.assumed, "ignored": ignored}
+    lines = [say(f"read.{key}", names=", ".join(names)) for key, names in lists.items() if names]
+    return lines if ignored else [*lines, say("read.ignored_nothing")]
 
 
 def _commented(table: Document, path: str = "") -> Iterator[str]:

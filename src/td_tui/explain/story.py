@@ -34,8 +34,13 @@ def move_line(scenario: Scenario, move: Move) -> str:
         to=names[move.next_state],
         reward=given(move.reward),
     )
-    stop = {ENDED: "work.ended", CUT: "work.cut"}.get(move.ending)
+    stop = {ENDED: "work.ended", CUT: "" if scenario.table.samples else "work.cut"}.get(move.ending)
     return f"{line} · {say(stop)}" if stop else line
+
+
+def when(scenario: Scenario, move: Move, sample: str) -> str:
+    key = "work.at_sample" if scenario.table.samples else "work.at"
+    return say(key, episode=move.episode, step=move.step, sample=sample)
 
 
 def heading(standing: Standing) -> str:
@@ -84,7 +89,8 @@ def remark(standing: Standing) -> str:
         before = greedy_labels(world, undone(standing.table, standing.updates), state)
         if (after := greedy_labels(world, standing.table, state)) != before:
             remarks.append(say("work.greedy", state=world.names[state], before=before, after=after))
-    if not learner.waits and standing.stopped and not remarks:
+    is_sample = standing.scenario.table.samples and move.ending == CUT
+    if not learner.waits and standing.stopped and not (remarks or is_sample):
         remarks.append(say("work.terminal_zero" if move.ending == ENDED else "work.bootstraps_cut"))
     return " ".join(remarks)
 

@@ -23,9 +23,12 @@ class Voice:
     can_be_chinese = True  # whether the output's encoding has the characters
 
 
+def named_locale(category: str) -> str:
+    return next(filter(None, map(os.environ.get, ("LC_ALL", category, "LANG"))), "")
+
+
 def language_of_locale() -> str:
-    chosen = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
-    return "zh" if chosen.lower().startswith("zh") else "en"
+    return "zh" if named_locale("LC_MESSAGES").lower().startswith("zh") else "en"
 
 
 @cache

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rich.cells import cell_len
 
-from td_tui.explain.story import heading, remark, status
-from td_tui.explain.text import say, spelt
+from td_tui.explain.story import heading, remark, status, when
+from td_tui.explain.text import spelt
 from td_tui.explain.working import Equation, working
 from td_tui.session.place import Standing
 
@@ -42,9 +42,7 @@ def transcript(events: Iterable[Standing], sutton_sign: bool = False) -> Iterato
         owner = "" if standing.scenario.shares_experience else f"{name}, "
         if not standing.shown and said != (said := (move.step, owner)):
             yield ""
-            yield owner + say(
-                "work.at", episode=move.episode, step=move.step, sample=heading(standing)
-            )
+            yield owner + when(standing.scenario, move, heading(standing))
         if standing.update is None:
             yield f"  {name}: {status(standing, 72)[0]}"
             continue

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from td_tui.explain.numbers import short
-from td_tui.explain.story import heading, remark
+from td_tui.explain.story import heading, remark, when
 from td_tui.explain.text import say
 from td_tui.explain.transcript import columns, written_out
 from td_tui.explain.working import entry_label, working
@@ -39,9 +39,7 @@ def verdict_lines(
     if (event := found.event) and event.move:
         yield ""
         yield say("sheet.goes_wrong" if found.is_first else "sheet.last_update")
-        yield "  " + say(
-            "work.at", episode=event.move.episode, step=event.move.step, sample=heading(event)
-        )
+        yield "  " + when(event.scenario, event.move, heading(event))
         yield from (
             f"    {written_out(one)}" for one in columns(working(event, sutton_sign).equations)
         )

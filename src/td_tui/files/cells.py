@@ -3,17 +3,20 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from td_tui.files.schema import LARGEST
-from td_tui.problems import bad, nearest
+from td_tui.problems import bad, located, nearest
+
+LARGEST = 1e100  # so that sums of squares stay finite
 
 _SEPARATORS = ",;\t|"
 _PAIR = re.compile(r"\( *(\d{1,6}) *, *(\d{1,6}) *\)")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_PRINTED = re.compile(r"^[\[{']|->|→")
 _FORMULA_STARTS = ("=", "+", "-", "@", "'")
 _FLAGS = dict.fromkeys(("1", "1.0", "true", "t", "yes", "y", "是"), True)
 _FLAGS |= dict.fromkeys(("0", "0.0", "false", "f", "no", "n", "否"), False)
@@ -24,33 +27,58 @@ class Sheet(NamedTuple):
     columns: dict[str, int]
     rows: Iterator[tuple[int, list[str]]]  # each with its line number; none is empty
     separator: str
+    others: list[tuple[int, str]]  # the columns that are not known: where each is, and its heading
 
 
 def find_sheet(text: str, aliases: Mapping[str, str], needed: Collection[str]) -> Sheet | None:
     """The table under the first line that names two known columns, if any line does."""
     for number, line in enumerate(text.split("\n", 50)[:50], 1):
         for separator in _SEPARATORS:
-            heads = [_heading(cell) for cell in line[:10_000].split(separator)]
-            known = [aliases[head] for head in heads if head in aliases]
-            if len(set(known)) < 2:
+            cells = split_outside_brackets(line[:10_000].replace("，", ","), separator)
+            heads = [heading(cell) for cell in cells]
+            known = {aliases[head] for head in heads if head in aliases}
+            if len(known) < 2 or any(is_number(cell) or _PRINTED.search(cell) for cell in cells):
                 continue
-            strange = [head for head in heads if head not in aliases]
-            for column in needed:
-                if column not in known:
-                    raise bad("no_column", line=number, column=column, found=", ".join(heads))
-            for head in strange:  # a misspelt optional column would otherwise go unnoticed
-                near = nearest(head, set(aliases.values()) - set(known), cutoff=0.85)
-                if near:
-                    raise bad("unknown_column", line=number, near=near, column=head)
-            if len(set(known)) < len(known):
-                raise bad("repeated_column", line=number, column=max(known, key=known.count))
-            columns = {aliases[head]: at for at, head in enumerate(heads) if head in aliases}
-            return Sheet(columns, _rows(text, separator, number, heads), separator)
+            with located(line=number):
+                columns = columns_of(heads, aliases, needed)
+            others = [
+                (at, cell.strip(' "'))
+                for at, cell in enumerate(cells)
+                if heads[at] and at not in columns.values()
+            ]
+            if "，" in line:
+                text = text.replace("，", ",")
+            return Sheet(columns, _rows(text, separator, number, heads), separator, others)
     return None
 
 
-def _heading(cell: str) -> str:
-    return re.sub(r"[\s_-]+", "_", plain(cell.strip(' "\ufeff')).lower().replace("′", "'"))
+def split_outside_brackets(line: str, separator: str) -> list[str]:
+    return re.split(rf"{re.escape(separator)}(?![^()\[\]]*[)\]])", line)
+
+
+def columns_of(
+    heads: Sequence[str], aliases: Mapping[str, str], needed: Collection[str]
+) -> dict[str, int]:
+    """Where each known column is. Its own name wins over another that could mean it."""
+    meant = [aliases.get(head, "") for head in heads]
+    for column in needed:
+        if column not in meant:
+            raise bad("no_column", column=column, found=", ".join(heads))
+    for head in heads:  # a misspelt optional column would otherwise go unnoticed
+        if head not in aliases and (near := nearest(head, {*aliases.values()} - {*meant}, 0.85)):
+            raise bad("unknown_column", near=near, column=head)
+    columns: dict[str, int] = {}
+    for at, (head, column) in enumerate(zip(heads, meant, strict=True)):
+        is_outranked = head != column and column in heads
+        if column and not is_outranked and columns.setdefault(column, at) != at:
+            raise bad("repeated_column", column=column)
+    return columns
+
+
+@lru_cache(maxsize=1024)
+def heading(cell: str) -> str:
+    text = plain(cell.strip(' "*`$\ufeff')).lower().replace("′", "'").replace("’", "'")
+    return re.sub(r"[\s_-]+", "_", re.sub(r"(?<=_)\{(.*)\}", r"\1", text)).replace("_+_", "+")
 
 
 def _rows(
@@ -61,14 +89,16 @@ def _rows(
     width = len(heads)
     try:
         for row in reader:
-            if not "".join(row).strip() or (row[0].startswith(("#", "```")) and len(row) < width):
+            if not "".join(row).strip("-: \t\n") or (
+                row[0].startswith(("#", "```")) and len(row) < width
+            ):
                 continue
             if len(row) != width:
                 if "".join(row[width:]).strip():
                     line = header + reader.line_num
                     raise bad("too_many_cells", line=line, count=len(row), wanted=width)
                 row += [""] * (width - len(row))
-            if row[0][:1].lower() == heads[0][:1] and list(map(_heading, row)) == heads:
+            if row[0][:1].lower() == heads[0][:1] and list(map(heading, row)) == heads:
                 continue  # the header again, where files were joined
             yield header + reader.line_num, row
     except csv.Error as error:
@@ -94,6 +124,12 @@ def as_cell(name: str) -> str:
     return f"'{name}" if name.startswith(_FORMULA_STARTS) else name
 
 
+def as_csv_bytes(text: str, to_follow: str = "") -> bytes:
+    """Excel takes a CSV file for UTF-8 only if it begins with a BOM."""
+    return text.encode("ascii" if text.isascii() and to_follow.isascii() else "utf-8-sig")
+
+
+@lru_cache(maxsize=4096)
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(plain(cell).replace(",", ".")))
 

@@ -35,13 +35,14 @@ def _wording(given: object) -> dict[str, str]:
 
 
 def _name(given: object) -> str:
+    given = str(given) if type(given) is int else given
     if not isinstance(given, str) or not given.strip() or not given.isprintable():
         raise bad("name", given=repr(given))
     return given.strip()
 
 
 def _listed(given: object) -> object:
-    return [given] if isinstance(given, str) else given
+    return [given] if isinstance(given, str | int) else given
 
 
 Wording = Annotated[dict[str, str], PlainValidator(_wording)]  # a text, by language

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from td_tui.files.naming import Naming
 from td_tui.files.schema import LearnerTable
 from td_tui.learning.learner import METHODS, Learner
 from td_tui.learning.records import NOTHING
 from td_tui.learning.schedule import RUNNING_MEAN, Schedule
-from td_tui.model.world import World
 from td_tui.problems import BadInput, Mistakes, bad, located
 
 USUAL_NAMES = {
@@ -39,6 +39,9 @@ def _misfits(table: LearnerTable) -> Iterator[tuple[str, BadInput]]:
         yield "visits", bad("visits_needs_mc", method=method)
     if table.explore is not None and not by_action:
         yield "explore", bad("explore_needs_actions", method=method)
+    by_state = table.initial.values() if isinstance(table.initial, dict) else ()
+    if not by_action and any(isinstance(row, dict) for row in by_state):
+        yield "initial", bad("initial_by_action", method=method)
     if table.trace is not None and table.lam is None:
         yield "trace", bad("trace_needs_lambda")
     if table.batch and (by_action or table.alpha or table.n or table.lam is not None):
@@ -52,29 +55,32 @@ def _misfits(table: LearnerTable) -> Iterator[tuple[str, BadInput]]:
             yield key, bad(cause, method=method)
 
 
-def build_learners(tables: Sequence[LearnerTable], world: World) -> tuple[Learner, ...]:
+def build_learners(tables: Sequence[LearnerTable], naming: Naming) -> tuple[Learner, ...]:
     learners = []
     with Mistakes() as mistakes:
         for number, table in enumerate(tables, 1):
             with mistakes.noted(), located(key=f"learners[{number}].initial"):
-                learners.append(_learner(table, world))
+                learners.append(_learner(table, naming))
     return tuple(learners)
 
 
-def _learner(table: LearnerTable, world: World) -> Learner:
+def _learner(table: LearnerTable, naming: Naming) -> Learner:
     usual_alpha = RUNNING_MEAN if METHODS[table.method][0] == NOTHING else Schedule(0.1)
     if table.batch and table.method == "td":
         usual_alpha = Schedule(1.0)
-    given = table.initial
+    by_state, by_choice = [], []
+    for name, given in table.initial.items() if isinstance(table.initial, dict) else ():
+        state = naming.state(name)
+        if not isinstance(given, dict):
+            by_state.append((state, given))
+        elif not naming.world.terminal[state]:
+            by_choice += [(naming.choice(state, action), q) for action, q in given.items()]
     return Learner(
         name=table.name or USUAL_NAMES[table.method],
         method=table.method,
         alpha=table.alpha or usual_alpha,
-        initial=(
-            tuple((world.find_state(name), value) for name, value in given.items())
-            if isinstance(given, dict)
-            else given
-        ),
+        initial=tuple(by_state) if isinstance(table.initial, dict) else table.initial,
+        initial_q=tuple(by_choice),
         first_visit=table.visits != "every",
         n=table.n or 1,
         lam=table.lam,

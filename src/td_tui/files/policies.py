@@ -8,12 +8,13 @@ from td_tui.model.optimal import optimal_policy
 from td_tui.model.policy import check_total, shared_among, softened, uniform
 from td_tui.model.world import ARROWS, NONE, Floats, World
 from td_tui.problems import Mistakes, bad, located
+from td_tui.progress import Progress
 
 TYPED_ARROWS = dict(zip(ARROWS, "^>v<o", strict=True))
 ACTION_OF = {sign: action for signs in (ARROWS, TYPED_ARROWS) for action, sign in signs.items()}
 
 
-def build_policy(table: PolicyTable, world: World, gamma: float) -> Floats:
+def build_policy(table: PolicyTable, world: World, gamma: float, progress: Progress) -> Floats:
     with Mistakes() as mistakes:
         overrides = {}
         for name, chances in table.states.items():
@@ -25,7 +26,7 @@ def build_policy(table: PolicyTable, world: World, gamma: float) -> Floats:
                 raise bad("follow_and_arrows", "policy")
             policy = _from_arrows(table.arrows, world, set(overrides))
         elif table.follow == "optimal":
-            policy = optimal_policy(world, gamma)
+            policy = optimal_policy(world, gamma, progress=progress)
         else:
             policy = uniform(world)
     policy = softened(world, policy, table.epsilon)

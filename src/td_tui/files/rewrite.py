@@ -1,6 +1,7 @@
 """Carrying the differences between two versions of a scenario over to a third."""
 
 from collections.abc import MutableMapping
+from copy import deepcopy
 from typing import Any
 
 from td_tui.files.disk import Document, parse_toml
@@ -26,6 +27,12 @@ def carry_changes(
                 carry_changes(*tables, spell)
         else:
             onto[key] = spell(new)
+
+
+def with_changes(document: Document, before: Document, after: Document) -> Document:
+    changed = deepcopy(document)
+    carry_changes(before, after, changed)
+    return changed
 
 
 def _are_tables(*lists: object) -> bool:

@@ -4,24 +4,26 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from td_tui.files import builtin
 from td_tui.files.checking import checked
-from td_tui.files.disk import Document, read_text, read_toml
-from td_tui.files.episodes import Episodes, read_episodes
+from td_tui.files.disk import Document
+from td_tui.files.episodes.reading import Conventions, Episodes, read_episodes
 from td_tui.files.learners import build_learners, check_learners
+from td_tui.files.naming import Naming
 from td_tui.files.policies import build_policy
 from td_tui.files.schema import ScenarioTable
 from td_tui.files.settings import Settings, with_settings
 from td_tui.files.worlds import build_world
 from td_tui.learning.learner import Learner, rmse
-from td_tui.learning.run import Progress, Run, quietly
+from td_tui.learning.run import Run
 from td_tui.model.optimal import refuse_endless
 from td_tui.model.policy import uniform
 from td_tui.model.process import Process
 from td_tui.model.world import Floats, World
-from td_tui.problems import BadInput, Mistakes, bad, located
+from td_tui.problems import Mistakes, bad, located
+from td_tui.progress import Progress, quietly
 
 DEFAULT = "default"
+SEEN = "seen"  # as `actions`: each state has just those that it takes
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,48 +77,26 @@ class Scenario:
         script = None if self.episodes is None else self.episodes.script(learner.name)
         return Run(self.process, learner, self.seed, script)
 
-    def changed(self, settings: Settings) -> "Scenario":
-        return build(with_settings(self.document, settings), self.source, like=self)
+    @property
+    def naming(self) -> Naming:
+        return Naming(self.world, self.table.numbering, self.table.coordinates)
+
+    def changed(self, settings: Settings, progress: Progress = quietly) -> "Scenario":
+        return build(with_settings(self.document, settings), self.source, self, progress=progress)
 
 
-def load(
-    source: str | None,
-    settings: Settings | None = None,
-    replay: Path | None = None,
-    progress: Progress = quietly,
-) -> Scenario:
-    """A built-in or a file, with settings applied and, if given, episodes to replay."""
-    if source is None and replay is not None:
-        return for_episodes(read_text(replay), str(replay), settings or {}, progress)
-    source = source or DEFAULT
-    return prepared(
-        read_toml(builtin.find("scenarios", source)), source, settings or {}, replay, progress
+def conventions_of(table: ScenarioTable) -> Conventions:
+    named: dict[str, tuple[bool, tuple[str, ...]]] = {}
+    for learner in table.learners if table.world is None else ():
+        for state, given in learner.initial.items() if isinstance(learner.initial, dict) else ():
+            row = given if isinstance(given, dict) else {}
+            is_worth_something, actions = named.get(state, (False, ()))
+            is_worth_something |= any(row.values()) if row else bool(given)
+            named[state] = is_worth_something, (*actions, *row)
+    actions = () if table.actions in (None, [SEEN]) else tuple(table.actions or ())
+    return Conventions(
+        table.numbering, table.coordinates, table.order, table.samples, actions, named
     )
-
-
-def prepared(
-    document: Document, source: str, settings: Settings, replay: Path | None, progress: Progress
-) -> Scenario:
-    if replay is not None:
-        document["episodes"] = read_text(replay)
-    with located(file="--set"):
-        document = with_settings(document, settings)
-    with located(file=source):
-        return build(document, source, episodes_file=str(replay or ""), progress=progress)
-
-
-def for_episodes(text: str, file: str, settings: Settings, progress: Progress) -> Scenario:
-    """The default world, if the episodes are just what it gives; otherwise no world at all."""
-    with located(file=file):
-        try:
-            usual = read_toml(builtin.find("scenarios", DEFAULT))
-            scenario = build(with_settings(usual, {**settings, "episodes": text}), DEFAULT)
-            if scenario.episodes and scenario.episodes.pay_as(scenario.world):
-                return scenario
-        except BadInput:
-            pass
-        document = with_settings({"gamma": 1.0, "episodes": text}, settings)
-        return build(document, file, episodes_file=file, progress=progress)
 
 
 def build(
@@ -140,38 +120,42 @@ def build(
         world = None
         if table.world is not None:
             world = old.world if (old := kept("world")) else build_world(table.world)
+            if table.actions is not None:
+                raise bad("actions_with_world", "actions")
         elif table.episodes is None:
             raise bad("missing", "world")
 
-    episodes = None
-    if old := kept("world", "episodes", "numbering"):
+    episodes, conventions = None, conventions_of(table)
+    if (old := kept("world", "episodes")) and conventions_of(old.table) == conventions:
         episodes = old.episodes
     elif table.episodes is not None:
         with located(file=episodes_file, key="" if episodes_file else "episodes"):
-            episodes = read_episodes(table.episodes, world, table.numbering, progress)
+            episodes = read_episodes(table.episodes, world, conventions, progress)
     if episodes is not None:
         world = episodes.world
     assert world is not None
 
     with Mistakes() as mistakes:
         with mistakes.noted():
-            learners = build_learners(table.learners, world)
+            naming = Naming(world, table.numbering, table.coordinates)
+            learners = build_learners(table.learners, naming)
         if table.world is None:
             process = Process(world, uniform(world), table.gamma)
         else:
             old = kept("world", "policy", "gamma")
-            process = old.process if old else _process(table, world)
+            process = old.process if old else _process(table, world, progress)
     scenario = Scenario(source, document, table, process, learners, episodes)
     for learner in learners:
-        scenario.truth(learner)  # solve now, where a refusal can still be reported
+        if scenario.has_model:  # solve now, where a refusal can still be reported
+            _ = learner.aim(process, progress).values
         if episodes is not None:
             with located(file=episodes_file):
                 episodes.check_serves(learner)
     return scenario
 
 
-def _process(table: ScenarioTable, world: World) -> Process:
-    process = Process(world, build_policy(table.policy, world, table.gamma), table.gamma)
+def _process(table: ScenarioTable, world: World, progress: Progress) -> Process:
+    process = Process(world, build_policy(table.policy, world, table.gamma, progress), table.gamma)
     if table.gamma == 1:
         refuse_endless(world, process.trapped)
     process.check_solvable()

@@ -1,17 +1,22 @@
 """The keys of a scenario file."""
 
+import re
 from fractions import Fraction
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field, PlainValidator
 
+from td_tui.files.cells import LARGEST
 from td_tui.files.checking import Name, Names, Table, Wording, one_of
+from td_tui.files.formulas import parse_schedule
 from td_tui.learning.learner import METHODS
 from td_tui.learning.schedule import Schedule
 from td_tui.model.world import MOVES
 from td_tui.problems import bad
 
-LARGEST = 1e100  # so that sums of squares stay finite
+COORDINATES = ("row-column", "xy", "xy-up")
+# A step's fields by their initials: state, action, reward, next state, and done as 0 or 1.
+ORDERS = ("srs", "sars", "sarsd", "sasr", "ssr")
 MOST_LEARNERS = 16
 
 
@@ -25,7 +30,14 @@ def _fraction(given: object) -> object:
         return given
 
 
-def _initial(given: object) -> float | dict[str, float]:
+def _at_commas(given: object) -> object:
+    return re.split("[,;，、]", given) if isinstance(given, str) else given
+
+
+Initial = float | dict[str, float | dict[str, float]]  # for all, by state, or by state and action
+
+
+def _initial(given: object) -> Initial:
     def number(value: object) -> float:
         if isinstance(value, bool) or not isinstance(value, int | float):
             raise bad("initial", given=repr(value)[:60])
@@ -33,15 +45,20 @@ def _initial(given: object) -> float | dict[str, float]:
             raise bad("not_finite", given=value)
         return float(value)
 
+    def row(value: object) -> float | dict[str, float]:
+        if isinstance(value, dict):
+            return {str(action): number(one) for action, one in value.items()}
+        return number(value)
+
     if isinstance(given, dict):
-        return {state: number(value) for state, value in given.items()}
+        return {str(state): row(value) for state, value in given.items()}
     return number(given)
 
 
 Chance = Annotated[float, Field(ge=0, le=1), BeforeValidator(_fraction)]
 Reward = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
-Alpha = Annotated[Schedule, PlainValidator(lambda given: Schedule.parse(given))]
-Explore = Annotated[Schedule, PlainValidator(lambda given: Schedule.parse(given, True))]
+Alpha = Annotated[Schedule, PlainValidator(lambda given: parse_schedule(given))]
+Explore = Annotated[Schedule, PlainValidator(lambda given: parse_schedule(given, True))]
 
 
 class Rewards(Table):
@@ -95,7 +112,7 @@ class LearnerTable(Table):
     name: Name | None = None
     method: Annotated[str, one_of(*METHODS)]
     alpha: Alpha | None = None
-    initial: Annotated[float | dict[str, float], PlainValidator(_initial)] = 0.0
+    initial: Annotated[Initial, PlainValidator(_initial)] = 0.0
     visits: Annotated[str, one_of("first", "every")] | None = None
     n: int | None = Field(None, ge=1, le=10_000)
     lam: Chance | None = Field(None, alias="lambda")
@@ -114,3 +131,9 @@ class ScenarioTable(Table):
     learners: list[LearnerTable] = Field(min_length=1, max_length=MOST_LEARNERS)
     episodes: str | None = None
     numbering: int | None = Field(None, ge=0, le=1)
+    coordinates: Annotated[str, one_of(*COORDINATES)] | None = None
+    order: Annotated[str, one_of(*ORDERS)] | None = None
+    samples: bool = False
+    actions: Annotated[Names, BeforeValidator(_at_commas)] | None = (
+        None  # with no world: those that every state has, or "seen"
+    )

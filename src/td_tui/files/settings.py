@@ -42,24 +42,43 @@ def parse_value(text: str) -> object:
 
 def with_settings(document: Document, settings: Settings) -> Document:
     """A changed copy, which shares all that did not change. A value of None removes its key."""
-    document = {"learners": [{"method": "td"}, {"method": "mc"}], **document}
+    usual = ("td",) if {**document, **settings}.get("samples") else ("td", "mc")
+    document = {"learners": [{"method": method} for method in usual], **document}
     with Mistakes() as mistakes:
-        for key, value in settings.items():
+        for key in _in_order(document, settings):
             with mistakes.noted(), located(key=key):
-                document = _with_setting(document, key, value)
+                document = _with_setting(document, key, settings[key])
     return document
+
+
+def _in_order(document: Document, settings: Settings) -> list[str]:
+    """What picks the learners comes first, or it would undo what was set for them.
+
+    Settings for a learner by a name that it has now go before `method`, which may rename it.
+    """
+    learners = document["learners"] if isinstance(document["learners"], list) else []
+    names = tuple(f"{_name(one)}." for one in learners if isinstance(one, dict))
+    rank = {"learners": 0, "method": 2}
+    usual = 1 if "method" in settings else 3
+    return sorted(settings, key=lambda key: rank.get(key, usual if key.startswith(names) else 3))
+
+
+def _name(learner: Document) -> str:
+    return str(learner.get("name") or USUAL_NAMES.get(_method(learner), ""))
 
 
 def _with_setting(document: Document, key: str, value: object) -> Document:
     learners = document["learners"]
     if not (isinstance(learners, list) and all(isinstance(one, dict) for one in learners)):
         return document  # checking the document will say what is wrong
-    names = [str(one.get("name") or USUAL_NAMES.get(_method(one), "")) for one in learners]
+    names = [_name(one) for one in learners]
     if key.partition(".")[0] in ScenarioTable.model_fields:
         if key in ("policy.follow", "policy.arrows"):  # each takes the other's place
             for rival in ("follow", "arrows"):
                 document = _put(document, ["policy", rival], None)
         return _put(document, key.split("."), value)
+    if key == "method":
+        return {**document, "learners": _of_method(learners, value)}
     if key in _FOR_EVERY_LEARNER:
         path, chosen = key, [index for index, one in enumerate(learners) if _takes(one, key)]
         chosen = chosen or [0]
@@ -73,13 +92,21 @@ def _with_setting(document: Document, key: str, value: object) -> Document:
     return {**document, "learners": changed}
 
 
+def _of_method(learners: list[Document], method: object) -> list[Document]:
+    """Those that use this method or, failing any, one that does with the first one's settings."""
+    new = {"method": method}
+    first = learners[0] if learners else {}
+    carried = {key: first[key] for key in _FOR_EVERY_LEARNER if key in first and _takes(new, key)}
+    return [one for one in learners if _method(one) == _method(new)] or [new | carried]
+
+
 def _named(key: str, names: list[str]) -> int:
     """The learner whose name the key begins with. Names may hold dots, so the longest wins."""
     for fold in (str, str.casefold):
         matches = [name for name in names if fold(key).startswith(fold(name) + ".")]
         if matches:
             return names.index(max(matches, key=len))
-    known = [*ScenarioTable.model_fields, "policy.epsilon", *_FOR_EVERY_LEARNER]
+    known = [*ScenarioTable.model_fields, "policy.epsilon", "method", *_FOR_EVERY_LEARNER]
     known += [f"{name}.{setting}" for name in names for setting in _FOR_EVERY_LEARNER]
     raise bad("unknown_setting", near=nearest(key, known), names=", ".join(names))
 
@@ -92,7 +119,7 @@ def _takes(learner: Document, key: str) -> bool:
     reads, by_action = METHODS.get(_method(learner), (None, False))
     if key in ("n", "lambda", "trace"):
         return _method(learner) in ("td", "sarsa")
-    return {"visits": reads == NOTHING, "explore": by_action}.get(key, True)
+    return {"visits": reads == NOTHING, "explore": by_action, "batch": not by_action}.get(key, True)
 
 
 def _put(table: Any, path: list[str], value: object) -> Document:

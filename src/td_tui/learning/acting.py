@@ -40,8 +40,7 @@ def outcome_of(world: Dynamics, choice: int, u: float) -> int:
 def exploration(rule: Rule, memory: Memory) -> float:
     """ε now. Its n counts episodes, or steps where there are none."""
     agent = memory.agent[0]
-    c, k, p = rule.epsilon
-    return step_size(c, k, p, (agent["episodes"] if rule.episodic else agent["step"]) + 1)
+    return step_size(rule.epsilon, (agent["episodes"] if rule.episodic else agent["step"]) + 1)
 
 
 def choose(world: Dynamics, rule: Rule, memory: Memory, state: int, u: float) -> int:

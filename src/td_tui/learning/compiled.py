@@ -33,6 +33,13 @@ def compile_survey(example: tuple[object, ...]) -> Any:
 
     signature = tuple(map(numba.typeof, example))
     try:
-        return numba.njit([signature], cache=True, nogil=True, **_OPTIONS)(entry)
+        compiled = numba.njit(cache=True, nogil=True, **_OPTIONS)(entry)
+        try:
+            compiled.compile(signature)
+        except Exception:  # a damaged cache may raise anything at all
+            compiled.recompile()  # which empties the cache
+            compiled.compile(signature)
     except (RuntimeError, OSError):  # nowhere to keep a cache
-        return numba.njit([signature], nogil=True, **_OPTIONS)(entry)
+        compiled = numba.njit([signature], nogil=True, **_OPTIONS)(entry)
+    compiled.disable_compile()
+    return compiled

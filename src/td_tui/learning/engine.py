@@ -16,7 +16,7 @@ class Engine(NamedTuple):
 
 
 PLAIN = Engine(survey, 1 << 10)
-_best = PLAIN
+_best, _trouble = PLAIN, ""
 _loading = threading.Lock()
 
 
@@ -29,11 +29,19 @@ def is_loading() -> bool:
     return _loading.locked()
 
 
+def trouble() -> str:
+    """Why the compiled loop could not be loaded, if that was tried and failed."""
+    return _trouble
+
+
 def load(example: tuple[object, ...]) -> None:
     """Make the compiled loop the current one, where numba is installed."""
-    global _best
+    global _best, _trouble
     with _loading:
-        if _best is PLAIN and find_spec("numba"):
-            from td_tui.learning.compiled import compile_survey
+        try:
+            if _best is PLAIN and not _trouble and find_spec("numba"):
+                from td_tui.learning.compiled import compile_survey
 
-            _best = Engine(compile_survey(example), 1 << 16)
+                _best = Engine(compile_survey(example), 1 << 16)
+        except Exception as error:  # a broken install may raise anything at all
+            _trouble = f"numba: {type(error).__name__}: {error}".partition("\n")[0][:120]

@@ -9,6 +9,7 @@ from td_tui.learning.schedule import Schedule
 from td_tui.model.policy import greedy_value
 from td_tui.model.process import Process
 from td_tui.model.world import Floats, World
+from td_tui.progress import Progress, quietly
 
 # For each method: what its target reads, and whether it learns action values.
 METHODS = {
@@ -33,6 +34,7 @@ class Learner:
     replacing: bool = False
     explore: Schedule | None = None
     batch: bool = False
+    initial_q: tuple[tuple[int, float], ...] = ()  # (choice, value) pairs, laid over `initial`
 
     @property
     def reads(self) -> int:
@@ -48,6 +50,11 @@ class Learner:
         return self.reads in (NOTHING, BATCH)
 
     @property
+    def is_one_step(self) -> bool:
+        """Whether a single step, with nothing before or after it, gives a whole target."""
+        return not self.is_mc and self.n == 1 and not self.lam
+
+    @property
     def is_mc(self) -> bool:
         return self.reads == NOTHING
 
@@ -61,13 +68,12 @@ class Learner:
         return 10 if self.lam else 1 + self.n // 8
 
     def rule(self, process: Process) -> Rule:
-        epsilon = self.explore or Schedule(0.0)
         return Rule(
             reads=self.reads,
             by_action=self.by_action,
-            alpha=(self.alpha.c, self.alpha.k, self.alpha.p),
+            alpha=self.alpha.terms,
             explores=self.explore is not None,
-            epsilon=(epsilon.c, epsilon.k, epsilon.p),
+            epsilon=(self.explore or Schedule(0.0)).terms,
             first_visit=self.first_visit,
             n=self.n,
             traced=self.lam is not None,
@@ -85,7 +91,10 @@ class Learner:
         else:
             values[world.acting] = self.initial
         values[world.terminal] = 0.0
-        return values[world.owner] if self.by_action else values
+        table = values[world.owner] if self.by_action else values
+        for choice, value in self.initial_q:
+            table[choice] = value
+        return table
 
     def entries(self, world: World, state: int) -> range:
         return world.choices(state) if self.by_action else range(state, state + 1)
@@ -93,10 +102,10 @@ class Learner:
     def state_of(self, world: World, entry: int) -> int:
         return int(world.owner[entry]) if self.by_action else entry
 
-    def aim(self, process: Process) -> Process:
+    def aim(self, process: Process, progress: Progress = quietly) -> Process:
         """The process whose values this learner is measured against."""
         epsilon = self.aims_at_epsilon
-        return process if epsilon is None else process.best(epsilon)
+        return process if epsilon is None else process.best(epsilon, progress)
 
     @property
     def aims_at_epsilon(self) -> float | None:
@@ -111,7 +120,7 @@ class Learner:
         """The ε that each agent explores with now."""
         schedule = self.explore or Schedule(0.0)
         n = agents["episodes" if world.has_episodes else "step"] + 1
-        return np.asarray(schedule.c / (n + schedule.k) ** schedule.p)
+        return np.asarray(schedule.c * schedule.r**n / (n + schedule.k) ** schedule.p)
 
     def state_values(self, process: Process, tables: Floats, agents: Records) -> Floats:
         """v for each of some tables: max q for Q-learning, else q's mean under its policy."""

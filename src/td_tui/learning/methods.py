@@ -91,8 +91,8 @@ def monte_carlo(world: Dynamics, rule: Rule, memory: Memory, tape: Tape, seen: E
     if seen.ending == GOES_ON:
         return
     later = 0.0
-    for visit in range(seen.step, began, -1):
-        entry, reward = memory.entries[visit & mask], memory.rewards[visit & mask]
+    for visit in range(seen.step, max(began, seen.step - tape.most), -1):
+        entry, reward = int(memory.entries[visit & mask]), memory.rewards[visit & mask]
         target = Target(visit, reward, NONE, later, rules.mc_return(reward, world.gamma, later))
         if rule.first_visit and memory.marks[entry] != visit:
             skip(memory, tape, entry, target, REPEAT_VISIT)
@@ -118,7 +118,7 @@ def n_step(world: Dynamics, rule: Rule, memory: Memory, tape: Tape, seen: Experi
         read, ahead = look_ahead(world, rule, memory, tape, seen)
         value = rules.n_step_target(memory.rewards, visit, seen.step, world.gamma, ahead)
         target = Target(visit, memory.rewards[visit & mask], read, ahead, value)
-        update(rule, memory, tape, memory.entries[visit & mask], target)
+        update(rule, memory, tape, int(memory.entries[visit & mask]), target)
 
 
 def update(rule: Rule, memory: Memory, tape: Tape, entry: int, target: Target) -> None:
@@ -154,8 +154,7 @@ def update_traced(rule: Rule, memory: Memory, tape: Tape, entry: int, target: Ta
 def count_visit(rule: Rule, memory: Memory, entry: int) -> float:
     """Count one more update of the entry, and give its step size."""
     memory.counts[entry] += 1
-    c, k, p = rule.alpha
-    return rules.step_size(c, k, p, memory.counts[entry])
+    return rules.step_size(rule.alpha, memory.counts[entry])
 
 
 def write(

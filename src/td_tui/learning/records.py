@@ -104,9 +104,9 @@ class Rule(NamedTuple):
 
     reads: int
     by_action: bool
-    alpha: tuple[float, float, float]
+    alpha: tuple[float, float, float, float]
     explores: bool
-    epsilon: tuple[float, float, float]
+    epsilon: tuple[float, float, float, float]
     first_visit: bool
     n: int
     traced: bool
@@ -124,7 +124,7 @@ class Memory(NamedTuple):
     counts: Ints  # updates, by entry
     visits: Ints  # steps taken from each state
     marks: Ints  # by entry: MC's step of first visit, or where among the traces it stands
-    entries: Ints  # a ring of the latest steps, a power of two long
+    entries: NDArray[np.int32]  # a ring of the latest steps, a power of two long
     rewards: Floats  # likewise
     traces: Records
     seen: Floats  # for batch TD, by outcome: its count, its rewards, and how often it went on
@@ -139,3 +139,4 @@ class Tape(NamedTuple):
     moves: Records  # a ring of the latest Moves; empty to keep none
     updates: Records  # likewise, of Updates to the watched entries
     watched: tuple[int, int]
+    most: int = NEVER  # how far back MC goes over an episode, to show the table part of the way

@@ -13,10 +13,11 @@ def updated(estimate: float, alpha: float, delta: float) -> float:
     return estimate - alpha * delta
 
 
-def step_size(c: float, k: float, p: float, n: int) -> float:
-    """α = c / (n + k)^p."""
+def step_size(terms: tuple[float, float, float, float], n: int) -> float:
+    """α = c / (n + k)^p, or c·rⁿ."""
+    c, k, p, r = terms
     if p == 0:
-        return c
+        return c if r == 1 else float(c * r ** float(n))
     if p == 1:
         return c / (n + k)
     return float(c / (n + k) ** p)

@@ -1,9 +1,9 @@
 """One learner's run: feeds the loop its draws, and gives it room."""
 
 import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,25 +25,19 @@ from td_tui.learning.records import (
     Records,
     Tape,
 )
+from td_tui.learning.step import PAGE, Step
 from td_tui.learning.survey import Sheet
 from td_tui.model.process import Process
 from td_tui.model.world import NONE, Floats, Ints, owners
 from td_tui.problems import bad
+from td_tui.progress import Progress, quietly
 
 RING = 256
 LONGEST_EPISODE = 1 << 25
+# A longer episode gets a ring of the full length, which takes memory only as it is written. It is
+# never written over, so copies of the run can share it.
+LONG_EPISODE = 1 << 19
 NO_MOVES, NO_UPDATES = np.zeros(0, MOVE), np.zeros(0, UPDATE)
-
-Progress = Callable[[float], None]  # told the fraction done; may raise to cancel
-
-
-def quietly(fraction: float) -> None:
-    """Progress that nobody watches."""
-
-
-class Step(NamedTuple):
-    move: Move
-    updates: Records
 
 
 class Run:
@@ -57,6 +51,7 @@ class Run:
         self.rule = learner.rule(process)
         self.fixed: Floats | None = None  # a table for targets to read in place of its own
         self.steerable = False
+        self._most, self._ring_began = NEVER, 0
         table = learner.initial_table(process.world)
         self.memory = Memory(
             agent=np.zeros(1, AGENT),
@@ -64,7 +59,7 @@ class Run:
             counts=np.zeros(len(table), np.int64),
             visits=np.zeros(process.world.size, np.int64),
             marks=np.zeros(len(table) if learner.is_mc or self.rule.traced else 0, np.int64),
-            entries=np.zeros(RING, np.int64),
+            entries=np.zeros(RING, np.int32),
             rewards=np.zeros(RING),
             traces=np.zeros(len(table) if self.rule.traced else 0, TRACE),
             seen=np.zeros((len(process.world.reward) if learner.reads == BATCH else 0, 3)),
@@ -78,7 +73,9 @@ class Run:
 
     def copy(self) -> Self:
         twin = copy.copy(self)
-        twin.memory = Memory._make(array.copy() for array in self.memory)
+        twin.memory = Memory._make(
+            one if self._is_shared(one) else one.copy() for one in self.memory
+        )
         return twin
 
     def move_to(self, process: Process) -> None:
@@ -91,7 +88,16 @@ class Run:
 
     @property
     def nbytes(self) -> int:
-        return sum(array.nbytes for array in self.memory)
+        """What a copy takes."""
+        return sum(one.nbytes for one in self.memory if not self._is_shared(one))
+
+    @property
+    def long_ring(self) -> Floats | None:
+        return self.memory.rewards if len(self.memory.rewards) > LONG_EPISODE else None
+
+    def _is_shared(self, array: NDArray[Any]) -> bool:
+        is_ring = array is self.memory.entries or array is self.memory.rewards
+        return is_ring and len(array) > LONG_EPISODE
 
     def values(self, table: Floats | None = None) -> Floats:
         table = self.memory.table if table is None else table
@@ -144,6 +150,16 @@ class Run:
             self.advance(min(now.step + len(ring), steps), episodes, moves=ring)
             yield ring[: self.agent.step - now.step]
 
+    def updates(self, steps: int) -> Iterator[Records]:
+        """Advance, giving the updates a stretch at a time. Each stretch overwrites the last."""
+        steps, entries = min(steps, self.last_step), len(self.memory.table)
+        # The most that a step can make, leaving aside those that had to wait.
+        each = entries if self.rule.traced or self.rule.reads == BATCH else 1
+        room = np.empty(max(PAGE, each) + min(steps, self.rule.window), UPDATE)
+        self.expect(steps - self.agent.step)
+        while (now := self.agent.step) < steps:
+            yield self.advance(min(now + max(PAGE // each, 1), steps), updates=room)
+
     def all_moves(self, steps: int = NEVER, episodes: int = NEVER) -> Records:
         return np.concatenate([NO_MOVES, *(one.copy() for one in self.moves(steps, episodes))])
 
@@ -165,10 +181,12 @@ class Run:
         # Batch TD stops at every episode's end, and would throw most of a long stride away.
         stride = RING if self.rule.reads == BATCH else engine.current().stride
         drawn = draws(self.seed, block, row, min(most, stride))
-        return Tape(drawn, self.script, read_from, NO_MOVES, NO_UPDATES, (0, NEVER))
+        return Tape(drawn, self.script, read_from, NO_MOVES, NO_UPDATES, (0, NEVER), self._most)
 
     def _turn(self, tape: Tape, sheet: Sheet, filled: int = 0) -> tuple[int, int]:
         self._make_room()
+        if self.long_ring is not None and not len(sheet.agents):  # no later episode may use it
+            sheet = _until(sheet.points[0, 0], min(sheet.points[0, 1], self.agent.episodes + 1))
         with np.errstate(all="ignore"):  # divergence is a result, not a fault
             done = engine.current().survey(
                 self.dynamics, self.rule, self.memory, tape, sheet, filled
@@ -179,39 +197,55 @@ class Run:
 
     def step(self) -> Step:
         """Take one step, and say all that happened in it."""
-        now = self.agent
-        waiting = (
-            0
-            if now.endless
-            else min(now.step - now.began, self.rule.window, len(self.memory.rewards))
-        )
-        moves, room = (
-            np.zeros(1, MOVE),
-            np.empty(max(waiting, now.live, len(self.memory.seen)) + 1, UPDATE),
-        )
-        updates = self.advance(now.step + 1, moves=moves, updates=room)
-        return Step(Move._make(moves[0].item()), updates.copy())
+        now, moves = self.agent, np.zeros(1, MOVE)
+        waiting = 0 if now.endless else min(now.step - now.began, self.rule.window)
+        before = self.copy() if self.learner.is_mc and waiting >= PAGE else None
+        room = PAGE if before else max(waiting, now.live, len(self.memory.seen)) + 1
+        self.expect(waiting)
+        updates = self.advance(now.step + 1, moves=moves, updates=np.empty(room, UPDATE))
+        count = self.agent.logged
+        retake = before._partly_stepped if before and count else None
+        return Step(Move._make(moves[0].item()), count, updates.copy(), retake)
+
+    def _partly_stepped(self, count: int, watched: range, most: int) -> tuple[Records, Memory]:
+        twin = self.copy()
+        twin._most, room = count, np.empty(most, UPDATE)
+        return twin.advance(self.agent.step + 1, updates=room, watched=watched), twin.memory
 
     def steer(self, action: str) -> bool:
         """Make this the next action, if the agent's state has it."""
         choice = self.process.world.actions(self.agent.state).get(action)
         if choice is not None:
             self.memory.agent["choice"], self.memory.agent["explored"] = choice, NONE
+            if self.long_ring is not None:  # its steps will no longer be those of its copies
+                self._renew_ring()
         return choice is not None
 
     def _make_room(self) -> None:
-        """Double the ring when it is full of steps that are still needed."""
-        now, memory = self.agent, self.memory
-        if not self.rule.window > len(memory.rewards) <= now.step - now.began:
+        """Enlarge the ring when it is full of steps that are still needed."""
+        now, size = self.agent, len(self.memory.rewards)
+        if size > LONG_EPISODE and now.began != self._ring_began:
+            self._renew_ring()
+        elif not self.rule.window > size <= now.step - now.began or now.endless:
             return
-        if self.learner.is_mc and self._never_stops(now.state):
-            memory.agent["endless"] = True
-        elif len(memory.rewards) >= LONGEST_EPISODE:
+        elif self.learner.is_mc and self._never_stops(now.state):
+            self.memory.agent["endless"] = True
+        elif size >= LONGEST_EPISODE:
             raise bad("episode_too_long", name=self.learner.name, most=LONGEST_EPISODE)
-        else:  # in a doubled copy, every step is still found at its number modulo the length
-            self.memory = memory._replace(
-                entries=np.tile(memory.entries, 2), rewards=np.tile(memory.rewards, 2)
-            )
+        else:
+            self._renew_ring()
+
+    def _renew_ring(self) -> None:
+        """With room for this episode to go on. A step's slot is its number modulo the length."""
+        now, old = self.agent, self.memory
+        held = min(now.step - now.began, len(old.rewards))
+        size = LONGEST_EPISODE if held >= LONG_EPISODE else max(1 << held.bit_length(), RING)
+        new = old._replace(entries=np.zeros(size, np.int32), rewards=np.zeros(size))
+        for first in range(now.step - held + 1, now.step + 1, PAGE):
+            last = min(first + PAGE - 1, now.step)
+            slots = np.arange(first, last + 1) % size
+            new.entries[slots], new.rewards[slots] = self.recent(first, last)
+        self.memory, self._ring_began = new, now.began
 
     def _never_stops(self, state: int) -> bool:
         if self.process.world.max_steps is not None or len(self.script):
@@ -219,7 +253,7 @@ class Run:
         strays = self.steerable or self.learner.explore is not None
         return bool((self.process.hopeless if strays else self.process.trapped)[state])
 
-    def recent(self, first: int, last: int) -> tuple[Ints, Floats]:
+    def recent(self, first: int, last: int) -> tuple[NDArray[np.int32], Floats]:
         """The entries and rewards of steps `first` to `last`, as far back as the ring goes."""
         size = len(self.memory.rewards)
         slots = np.arange(max(first, self.agent.step - size + 1), last + 1) % size

@@ -1,16 +1,10 @@
-"""Step sizes of the form c/(n+k)^p."""
+"""Step sizes, and chances of exploring, of the form c/(n+k)^p or c·rⁿ."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from td_tui.learning.rules import step_size
-from td_tui.problems import bad
-
-_NUMBER = r"(\d+\.?\d*(?:e[-+]?\d+)?|\.\d+)"
-_FORMULA = re.compile(rf"{_NUMBER}/(?:n|\(n\+{_NUMBER}\))(?:\^{_NUMBER})?", re.ASCII)
-STEEPEST = 10.0
 
 
 @dataclass(frozen=True)
@@ -18,49 +12,43 @@ class Schedule:
     c: float
     k: float = 0.0
     p: float = 0.0
-
-    @classmethod
-    def parse(cls, given: float | str, zero_allowed: bool = False) -> "Schedule":
-        text = "".join(str(given).lower().split()).replace("**", "^").replace("²", "^2")
-        if formula := _FORMULA.fullmatch(text):
-            c, k, p = formula.groups()
-            schedule = cls(float(c), float(k or 0), float(p or 1))
-        elif re.fullmatch(rf"-?{_NUMBER}", text, re.ASCII):
-            schedule = cls(float(text))
-        else:
-            raise bad("schedule", given=given)
-        if schedule.p > STEEPEST or schedule.k > 1e15:
-            raise bad("schedule_extreme", most=STEEPEST)
-        first = schedule.at(1)
-        if not (0 < first <= 1 or (zero_allowed and schedule.c == 0)):
-            raise bad("chance_range" if zero_allowed else "alpha_range", first=f"{first:g}")
-        return schedule
+    r: float = 1.0
 
     def __str__(self) -> str:
-        if self.constant:
-            return f"{self.c:.12g}"
-        base = f"(n+{self.k:.12g})" if self.k else "n"
-        return f"{self.c:.12g}/{base}" + ("" if self.p == 1 else f"^{self.p:.12g}")
+        top = f"{self.c:.12g}"
+        if self.r != 1:
+            top = f"{top}*" * (self.c != 1) + f"{self.r:.12g}^n"
+        if not self.p:
+            return top
+        base = f"(n{self.k:+.12g})" if self.k else "n"
+        return f"{top}/{base}" + ("" if self.p == 1 else f"^{self.p:.12g}")
+
+    @property
+    def terms(self) -> tuple[float, float, float, float]:
+        return self.c, self.k, self.p, self.r
 
     def at(self, n: int) -> float:
-        return step_size(self.c, self.k, self.p, n)
+        return step_size(self.terms, n)
 
     @property
     def constant(self) -> bool:
-        return self.p == 0
+        return self.p == 0 and self.r == 1
 
     @property
     def sum_diverges(self) -> bool:
         """Σα = ∞."""
-        return self.p <= 1
+        return self.p <= 1 and self.r == 1
 
     @property
     def squares_converge(self) -> bool:
         """Σα² < ∞."""
-        return self.p > 0.5
+        return self.p > 0.5 or self.r < 1
 
     def total(self, n: int, power: int = 1) -> float:
         """Σα^power over the first n updates."""
+        if self.r < 1:
+            ratio = self.r**power
+            return self.c**power * ratio * (1 - ratio**n) / (1 - ratio)
         added = min(n, 2_000)
         p = self.p * power
         total = float(np.sum((np.arange(1, added + 1) + self.k) ** -p))

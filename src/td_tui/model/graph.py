@@ -24,13 +24,17 @@ def graph_world(
     start: Sequence[str] = (),
     max_steps: int | None = None,
 ) -> World:
-    table: dict[str, dict[str, list[Transition]]] = {}
+    ends, table = dict.fromkeys(terminal), dict[str, dict[str, list[Transition]]]()
+    # A loop that pays nothing is just another way to say that a state is terminal.
+    listed = transitions
+    transitions = [one for one in listed if one.reward or not {one.origin, one.to} <= ends.keys()]
     for transition in transitions:
         table.setdefault(transition.origin, {}).setdefault(transition.action, []).append(transition)
     with located(key="world.transitions"):
         check_size(len(table) + len(terminal))
-    ends = dict.fromkeys(terminal)
-    _check(table, transitions, ends, start)
+        if not table:
+            raise bad("nowhere_to_start")
+    _check(table, listed, ends, start)
 
     names = _in_reading_order(table, transitions, list(ends))
     number = {name: state for state, name in enumerate(names)}

@@ -9,23 +9,29 @@ from td_tui.model.policy import greedy_value, shared_among, softened
 from td_tui.model.reach import steps_to, trapped
 from td_tui.model.world import NONE, Flags, Floats, World
 from td_tui.problems import bad, some
+from td_tui.progress import Progress, quietly
 
 TIE = 1e-11  # relative to the size of the terms that make up an action's value
 
 
-def optimal_policy(world: World, gamma: float, epsilon: float = 0.0) -> Floats:
+def optimal_policy(
+    world: World, gamma: float, epsilon: float = 0.0, progress: Progress = quietly
+) -> Floats:
     """The best ε-greedy policy. Actions that tie share equally."""
     if gamma == 1:
         refuse_endless(world, trapped(world, np.ones(len(world.action), dtype=bool)))
     chosen = _heading_for(world, _attractions(world), np.ones(len(world.action), dtype=bool))
-    tried = set()
+    tried, done = set(), 0.0
     while True:
         values = evaluate(world, softened(world, chosen.astype(float), epsilon), gamma)
         best = best_choices(world, gamma, values, TIE)
         if best[chosen].all() or hash(chosen.tobytes()) in tried:
             break
         tried.add(hash(chosen.tobytes()))
+        # The states still to be put right grow fewer by about the same factor in each round.
+        done = max(done, 1 - math.log1p((~best[chosen]).sum()) / math.log1p(world.size))
         for _ in range(max(math.isqrt(world.size) // 4, 10)):  # about what one solve costs
+            progress(done)
             values = greedy_value(world, action_values(world, gamma, values), epsilon)
         if gamma == 1 and not epsilon:
             allowed = best_choices(world, gamma, values, TIE / 100)

@@ -11,6 +11,7 @@ from td_tui.model.optimal import optimal_policy
 from td_tui.model.policy import uniform
 from td_tui.model.world import Flags, Floats, World
 from td_tui.problems import bad
+from td_tui.progress import Progress, quietly
 
 LONGEST_HORIZON = 10**10  # steps; it leaves the values six true digits
 
@@ -86,9 +87,9 @@ class Process:
         mean = self.mean(targets)
         return mean, self.mean((targets - mean[self.world.origin]) ** 2)
 
-    def best(self, epsilon: float = 0.0) -> "Process":
+    def best(self, epsilon: float = 0.0, progress: Progress = quietly) -> "Process":
         """The same world under its best ε-greedy policy."""
         if epsilon not in self._optima:
-            policy = optimal_policy(self.world, self.gamma, epsilon)
+            policy = optimal_policy(self.world, self.gamma, epsilon, progress)
             self._optima[epsilon] = Process(self.world, policy, self.gamma)
         return self._optima[epsilon]

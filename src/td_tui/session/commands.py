@@ -5,13 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from td_tui.files.naming import Naming
 from td_tui.files.settings import parse_settings
-from td_tui.learning.run import Progress, quietly
 from td_tui.model.world import MOVES
 from td_tui.problems import bad, nearest, not_one_of
+from td_tui.progress import Progress, quietly
 from td_tui.session import dials, moving
-from td_tui.session.history import chosen_row, history_of, position_of
+from td_tui.session.history import chosen_row, history_of
 from td_tui.session.place import WHOLE, Place, Position
 from td_tui.session.slips import check_answer
 from td_tui.session.span import Span
@@ -84,7 +83,7 @@ def _set(place: Place, settings: str, progress: Progress) -> Place:
 
 
 def _select(place: Place, name: str, _: Progress) -> Place:
-    state = Naming(place.scenario.world, None).state(name) if name else None
+    state = place.scenario.naming.state(name) if name else None
     return dials.turned(replace(place, selected=state, follows_selection=True), scroll=0)
 
 
@@ -133,7 +132,8 @@ def _history(place: Place, _: str, progress: Progress) -> Place:
     if history.latest:
         entry = history.latest[chosen_row(place, history)]
         place = moving.go(place, Position(entry.update.step), progress)
-        place = moving.go(place, position_of(entry, place.moment), progress)
+        shown = place.moment.shown_at(entry.learner, entry.update)
+        place = moving.go(place, Position(entry.update.step, shown), progress)
         place = replace(place, focus=entry.learner)
     return replace(place, view="main")
 

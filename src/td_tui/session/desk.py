@@ -6,8 +6,8 @@ from pathlib import Path
 from td_tui.files.disk import Document
 from td_tui.files.lessons import Lesson, PageTable
 from td_tui.files.scenario import Scenario
-from td_tui.learning.run import Progress, quietly
 from td_tui.problems import bad
+from td_tui.progress import Progress, quietly
 from td_tui.session.commands import perform
 from td_tui.session.draft import Draft
 from td_tui.session.place import Place

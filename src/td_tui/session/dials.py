@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from td_tui.learning.run import Progress
 from td_tui.problems import bad
+from td_tui.progress import Progress
 from td_tui.session.place import EPISODES, MOST_COUNTED, STEPS, Place
 from td_tui.session.theory.subjects import td_of
 from td_tui.session.theory.targets import guesses

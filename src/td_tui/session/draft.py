@@ -3,9 +3,11 @@
 from dataclasses import dataclass, replace
 
 from td_tui.files.disk import Document
+from td_tui.files.merging import Side, merged
 from td_tui.files.scenario import Scenario, build
 from td_tui.model.world import MOVES, Grid
 from td_tui.problems import BadInput, bad
+from td_tui.progress import Progress, quietly
 from td_tui.session.place import Place
 
 
@@ -33,37 +35,46 @@ class Draft:
 
     def moved(self, way: str) -> "Draft":
         (row, column), (down, right) = divmod(self.cursor, self.grid.width), MOVES[way]
-        return self._at(row + down, column + right)
+        return self.at(row + down, column + right)
 
-    def _at(self, row: int, column: int) -> "Draft":
+    def at(self, row: int, column: int) -> "Draft":
         row, column = (
             min(max(row, 0), self.grid.height - 1),
             min(max(column, 0), self.grid.width - 1),
         )
         return replace(self, cursor=row * self.grid.width + column)
 
-    def changed(self, document: Document) -> "Draft":
+    def changed(self, document: Document, progress: Progress) -> "Draft":
         if document == self.document:
             return self
-        return replace(self.showing(document), past=(*self.past, self.document))
+        return replace(self.showing(document, progress), past=(*self.past, self.document))
 
-    def undone(self) -> "Draft":
+    def undone(self, progress: Progress) -> "Draft":
         if not self.past:
             raise bad("nothing_to_undo")
-        return replace(self.showing(self.past[-1]), past=self.past[:-1])
+        return replace(self.showing(self.past[-1], progress), past=self.past[:-1])
 
-    def showing(self, document: Document) -> "Draft":
+    def rebased(self, saved: Document, winner: Side | None, progress: Progress) -> "Draft":
+        """The same edits, on a version that was saved elsewhere. Giving any up can be undone."""
+        document = merged(self.saved, self.document, saved, winner)
+        undoable = (*self.past, self.document) if winner == "theirs" else self.past
+        past = tuple(merged(self.saved, one, saved, "ours") for one in undoable)
+        return replace(self.showing(document, progress), saved=saved, past=past)
+
+    def showing(self, document: Document, progress: Progress = quietly) -> "Draft":
         """A world on its way to being right may have no values yet, but it must have a map."""
         like, fault = self.preview.scenario, None
         try:
-            scenario = build(document, like.source, like)
+            scenario = build(document, like.source, like, progress=progress)
         except BadInput as error:
             if any(problem.cause not in _PASSING for problem in error.problems):
                 raise
             bare: Document = {key: document[key] for key in ("title", "world") if key in document}
             scenario, fault = build({**bare, "gamma": 0.0}, like.source, like), error
+        if scenario.world.grid is None:
+            raise bad("not_editable")
         draft = replace(self, document=document, preview=Place.start(scenario), fault=fault)
-        return draft._at(*divmod(self.cursor, self.grid.width))
+        return draft.at(*divmod(self.cursor, self.grid.width))
 
 
 # Faults that a drawing may pass through, such as a moment with no target.

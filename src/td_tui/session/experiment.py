@@ -10,11 +10,10 @@ import numpy as np
 
 from td_tui.files.scenario import Scenario
 from td_tui.learning.learner import Learner, rmse
-from td_tui.learning.run import Progress, quietly
 from td_tui.learning.survey import Sheet
 from td_tui.model.world import Floats, Ints
 from td_tui.problems import bad
-from td_tui.session.lab import Cancelled
+from td_tui.progress import Cancelled, Progress, quietly
 from td_tui.session.span import Span
 
 MOST_RUNS = 10**7

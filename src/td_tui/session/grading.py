@@ -3,39 +3,34 @@
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
-from td_tui.files.answers import Answer
+from td_tui.files.answers.reading import Answer
 from td_tui.files.scenario import Scenario
 from td_tui.learning.learner import Learner
-from td_tui.learning.records import APPLIED, CUT, ENDED, REPEAT_VISIT, UPDATE, Update
+from td_tui.learning.records import (
+    APPLIED,
+    CUT,
+    ENDED,
+    NEVER,
+    REPEAT_VISIT,
+    UPDATE,
+    Records,
+    Update,
+)
 from td_tui.learning.run import Run
 from td_tui.learning.schedule import Schedule
 from td_tui.model.process import Process
+from td_tui.model.world import NONE, Ints
 from td_tui.problems import bad, located
-from td_tui.session.headless import MOST_EXPORTED, events
-from td_tui.session.place import WHOLE, Position, Standing
+from td_tui.session.headless import MOST_EXPORTED
+from td_tui.session.place import WHOLE, Standing
 from td_tui.session.slips import Figure, likely_slip, right_lines
 from td_tui.session.span import Span
 from td_tui.session.timeline import Timeline
 
 NEW = 2  # the line of an update that gives its new value
-
-
-class Spot(NamedTuple):
-    """Where an update was made. A Standing holds whole tables, so it is replayed only on need."""
-
-    timeline: Timeline
-    position: Position
-
-    def standing(self) -> Standing:
-        moment = self.timeline.at(self.position.step)
-        return Standing(self.timeline.scenario, moment, 0, self.position.shown, WHOLE)
-
-
-Event = tuple[Spot, Update]
 
 
 @dataclass(frozen=True)
@@ -59,14 +54,33 @@ class Verdict:
     unchecked: int = 0
 
 
-def _happened(scenario: Scenario, learner: Learner, span: Span | None) -> list[Event]:
-    found, timeline = [], Timeline(replace(scenario, learners=(learner,)))
-    for standing in events(timeline, span):
-        if standing.moment.step > MOST_EXPORTED:
+class _Course:
+    """One learner's run, with its moves recorded. Its updates are made again on need."""
+
+    def __init__(self, scenario: Scenario, learner: Learner, span: Span | None) -> None:
+        self.scenario, self.learner = replace(scenario, learners=(learner,)), learner
+        self.start = scenario.new_run(learner).start()
+        steps, episodes = span.limits if span else (NEVER, NEVER)
+        if episodes == NEVER and min(steps, self.start.last_step) > MOST_EXPORTED:
             raise bad("too_much_to_grade", most=MOST_EXPORTED)
-        spot = Spot(timeline, Position(standing.moment.step, standing.shown))
-        found += [(spot, update) for update in map(Update._make, standing.updates.tolist())]
-    return found
+        if span and scenario.episodes is None:
+            span.steps(scenario, learner)  # refuses what would never finish
+        self.end = self.start.copy()
+        self.moves = self.end.all_moves(min(steps, MOST_EXPORTED + 1), episodes)
+        if len(self.moves) > MOST_EXPORTED:
+            raise bad("too_much_to_grade", most=MOST_EXPORTED)
+
+    def updates(self, run: Run | None = None) -> Iterator[Records]:
+        """A stretch at a time, since with traces there may be many millions."""
+        return (run or self.start).copy().updates(len(self.moves))
+
+    def applied(self) -> Iterator[Update]:
+        for stretch in self.updates():
+            yield from map(Update._make, stretch[stretch["fate"] == APPLIED].tolist())
+
+    def standing(self, update: Update) -> Standing:
+        moment = Timeline(self.scenario).at(update.step)
+        return Standing(self.scenario, moment, 0, moment.shown_at(0, update), WHOLE)
 
 
 def _figure(answer: Answer, part: int) -> Figure:
@@ -87,22 +101,24 @@ def grade_updates(
     sutton_sign: bool,
 ) -> Verdict:
     """Each entry's updates are matched in order, so MC's may be listed in either direction."""
-    happened, waiting = _happened(scenario, learner, span), defaultdict[int, deque[Answer]](deque)
+    course, waiting = _Course(scenario, learner, span), defaultdict[int, deque[Answer]](deque)
     for answer in answers:
         waiting[answer.entry].append(answer)
-    applied = [event for event in happened if event[1].fate == APPLIED]
     left, checked = len(answers), 0
-    for done, (spot, update) in enumerate(applied):
+    for update in course.applied():
+        if not left:
+            made = sum(int((one["fate"] == APPLIED).sum()) for one in course.updates())
+            return Verdict(checked, unchecked=made - len(answers))
         if not waiting[update.entry]:
-            if left:
-                return Verdict(checked, Departure("missed", update.entry, event=spot.standing()))
-            return Verdict(checked, unchecked=len(applied) - done)
+            return Verdict(
+                checked, Departure("missed", update.entry, event=course.standing(update))
+            )
         answer, left = waiting[update.entry].popleft(), left - 1
         for part in (part for part, figure in enumerate(answer.figures) if figure):
             figure, flip = _figure(answer, part), -1 if part == 1 and sutton_sign else 1
             figure, right = figure._replace(value=flip * figure.value), right_lines(update)[part]
             if not _agrees(figure, right):
-                standing = spot.standing()
+                standing = course.standing(update)
                 slip = likely_slip(standing, update, part, figure)
                 wrong = (answer.line, part, answer.figures[part], flip * right)
                 return Verdict(
@@ -110,22 +126,14 @@ def grade_updates(
                 )
             checked += 1
     if extra := min((queue[0] for queue in waiting.values() if queue), default=None):
-        repeats = (
-            spot.standing()
-            for spot, update in happened
-            if (update.entry, update.fate) == (extra.entry, REPEAT_VISIT)
-        )
-        repeat = next(repeats, None)
-        return Verdict(
-            checked,
-            Departure(
-                "extra",
-                extra.entry,
-                extra.line,
-                event=repeat,
-                slip="visit" if repeat else "unknown",
-            ),
-        )
+        found = Departure("extra", extra.entry, extra.line)
+        for one in course.updates():
+            for row in one[(one["entry"] == extra.entry) & (one["fate"] == REPEAT_VISIT)][
+                :1
+            ].tolist():
+                event = course.standing(Update._make(row))
+                return Verdict(checked, replace(found, event=event, slip="visit"))
+        return Verdict(checked, found)
     return Verdict(checked)
 
 
@@ -133,69 +141,74 @@ def grade_values(
     scenario: Scenario, learner: Learner, span: Span | None, answers: Sequence[Answer]
 ) -> Verdict:
     """If one slip, made throughout, gives the whole table, the place is where it first bites."""
-    happened, figures = _happened(scenario, learner, span), [_figure(one, NEW) for one in answers]
-    table, last = learner.initial_table(scenario.world), {}
-    for index, (_, update) in enumerate(happened):
-        if update.fate == APPLIED:
-            table[update.entry], last[update.entry] = update.new, index
-    pairs = list(zip(answers, figures, strict=True))
+    course = _Course(scenario, learner, span)
+    table, pairs = course.end.memory.table, [(one, _figure(one, NEW)) for one in answers]
     wrong = [(one, figure) for one, figure in pairs if not _agrees(figure, table[one.entry])]
     if not wrong:
         return Verdict(len(answers))
-    answer, figure = min(wrong, key=lambda pair: last.get(pair[0].entry, -1))
+    last, order = _last_updates(course)
+    answer, figure = min(wrong, key=lambda pair: order[pair[0].entry])
+    given, right = answer.figures[NEW], table[answer.entry]
     found = Departure(
-        "departs",
-        answer.entry,
-        answer.line,
-        NEW,
-        answer.figures[NEW],
-        table[answer.entry],
-        others=len(wrong) - 1,
+        "departs", answer.entry, answer.line, NEW, given, right, others=len(wrong) - 1
     )
-    for slip, run in _slipped_runs(scenario, learner, span):
-        departs_at, final = _first_difference(run, happened)
-        if departs_at and all(_agrees(figure, final[one.entry]) for one, figure in pairs):
-            return Verdict(len(answers), replace(found, event=departs_at.standing(), slip=slip))
-    if answer.entry in last:
-        spot, update = happened[last[answer.entry]]
-        standing = spot.standing()
+    for slip, run in _slipped_runs(course):
+        slipped = run.copy()
+        slipped.advance()
+        final = np.where(not learner.by_action and scenario.world.terminal, 0, slipped.memory.table)
+        if all(_agrees(figure, final[one.entry]) for one, figure in pairs) and (
+            first := _first_difference(course, run)
+        ):
+            return Verdict(len(answers), replace(found, event=course.standing(first), slip=slip))
+    if order[answer.entry] != NONE:
+        update = Update._make(last[answer.entry].item())
+        standing = course.standing(update)
         slip = likely_slip(standing, update, NEW, figure)
         found = replace(found, event=standing, slip=slip, is_first=slip != "unknown")
     return Verdict(len(answers), found)
 
 
-def _slipped_runs(
-    scenario: Scenario, learner: Learner, span: Span | None
-) -> Iterator[tuple[str, Run]]:
+def _last_updates(course: _Course) -> tuple[Records, Ints]:
+    """Each entry's last update, and where that comes among all of them; NONE if it had none."""
+    size, done = len(course.end.memory.table), 0
+    last, order = np.zeros(size, UPDATE), np.full(size, NONE)
+    for stretch in course.updates():
+        at = np.flatnonzero(stretch["fate"] == APPLIED)
+        np.maximum.at(order, stretch["entry"][at], done + at)
+        last[order >= done] = stretch[order[order >= done] - done]
+        done += len(stretch)
+    return last, order
+
+
+def _slipped_runs(course: _Course) -> Iterator[tuple[str, Run]]:
     """The same moves, learned from with one slip made at every update."""
-    script = scenario.new_run(learner).start().all_moves(*(span.limits if span else ()))
+    script, learner, process = course.moves, course.learner, course.scenario.process
     if not len(script) or learner.batch:
         return
-    process, alpha = scenario.process, learner.alpha
-    undiscounted = Process(process.world, process.policy, 1.0)
-    yield "gamma", Run(undiscounted, learner, 0, script)
-    yield "sign", Run(process, replace(learner, alpha=replace(alpha, c=-alpha.c)), 0, script)
-    yield "visit", Run(process, replace(learner, first_visit=not learner.first_visit), 0, script)
-    yield "alpha", Run(process, replace(learner, alpha=Schedule(1.0)), 0, script)
-    yield "count", Run(process, replace(learner, alpha=replace(alpha, k=alpha.k + 1)), 0, script)
+    alpha, undiscounted = learner.alpha, Process(process.world, process.policy, 1.0)
+    slipped = {
+        "sign": replace(learner, alpha=replace(alpha, c=-alpha.c)),
+        "visit": replace(learner, first_visit=not learner.first_visit),
+        "alpha": replace(learner, alpha=Schedule(1.0)),
+        "count": replace(learner, alpha=replace(alpha, k=alpha.k + 1)),
+    }
+    yield "gamma", Run(undiscounted, learner, 0, script).start()
+    yield from ((slip, Run(process, one, 0, script).start()) for slip, one in slipped.items())
     discounted = script.copy()
     discounted["reward"] *= process.gamma
-    yield "discounted_reward", Run(process, learner, 0, discounted)
+    yield "discounted_reward", Run(process, learner, 0, discounted).start()
     if not learner.by_action and not isinstance(learner.initial, tuple):
         unended = script.copy()
         unended["ending"][script["ending"] == ENDED] = CUT
-        run = Run(process, learner, 0, unended)
+        run = Run(process, learner, 0, unended).start()
         run.memory.table[process.world.terminal] = learner.initial
         yield "terminal", run
 
 
-def _first_difference(run: Run, happened: list[Event]) -> tuple[Spot | None, np.ndarray]:
-    """The first of the right updates that this run makes differently, and its final table."""
-    updates = run.start().advance(updates=np.zeros(len(happened) + len(run.script), UPDATE))
-    pairs = zip(happened, updates["new"].tolist(), strict=False)
-    differing = (spot for (spot, update), new in pairs if not np.isclose(new, update.new))
-    return next(differing, None), np.where(_is_terminal(run), 0.0, run.memory.table)
-
-
-def _is_terminal(run: Run) -> np.ndarray | bool:
-    return not run.learner.by_action and run.process.world.terminal
+def _first_difference(course: _Course, run: Run) -> Update | None:
+    """The first of the right updates that this run makes differently."""
+    for right, theirs in zip(course.updates(), course.updates(run), strict=False):
+        count = min(len(right), len(theirs))
+        for at in np.flatnonzero(~np.isclose(theirs["new"][:count], right["new"][:count]))[:1]:
+            return Update._make(right[at].item())
+    return None

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from td_tui.files.recording import Recording
+from td_tui.files.episodes.recording import Recording
 from td_tui.files.scenario import Scenario
 from td_tui.learning.records import APPLIED, NEVER, Update
-from td_tui.learning.run import Progress, Run, quietly
+from td_tui.learning.run import Run
 from td_tui.problems import bad
+from td_tui.progress import Progress, quietly
 from td_tui.session.place import WHOLE, Place, Position, Standing
 from td_tui.session.span import Span
 from td_tui.session.timeline import Timeline

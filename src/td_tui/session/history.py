@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from td_tui.learning.records import APPLIED, Records, Update
-from td_tui.learning.run import NO_UPDATES, Progress, Run
+from td_tui.learning.run import NO_UPDATES, Run
+from td_tui.progress import Progress
 from td_tui.session.lab import Job
-from td_tui.session.place import Place, Position
+from td_tui.session.place import Place
 from td_tui.session.timeline import Moment, Timeline
 
 LATEST = 60
@@ -28,16 +29,15 @@ class History:
 
 
 def history(
-    timeline: Timeline, moment: Moment, hidden: tuple[int, ...], state: int, progress: Progress
+    timeline: Timeline, moment: Moment, seen: tuple[int, ...], state: int, progress: Progress
 ) -> Iterator[History]:
-    """`hidden` counts each learner's last updates that the screen has not shown yet."""
+    """`seen` counts each learner's updates in this step that the screen has shown."""
     stops = [(at, runs) for at, runs in timeline.saved.items() if at < moment.step]
     latest, curves = [], []
     for index, run in enumerate(moment.runs):
         watched = run.learner.entries(run.process.world, state)
         taken = moment.taken[index]
-        own = NO_UPDATES if taken is None else taken.updates[: len(taken.updates) - hidden[index]]
-        found = own[(own["entry"] >= watched.start) & (own["entry"] < watched.stop)][-LATEST:]
+        found = taken.latest(seen[index], watched, LATEST) if taken else NO_UPDATES
         saved = [(at, runs[index]) for at, runs in stops]
         for (_, before), (until, after) in reversed(
             list(pairwise([*saved, (moment.step - 1, run)]))
@@ -55,8 +55,8 @@ def history(
 
 
 def history_job(place: Place) -> tuple[Job[History], Timeline, Moment, tuple[int, ...], int]:
-    hidden = tuple(len(one.to_come) for one in place.standings)
-    return history, place.timeline, place.moment, hidden, place.state
+    seen = tuple(one.seen for one in place.standings)
+    return history, place.timeline, place.moment, seen, place.state
 
 
 def history_of(place: Place, progress: Progress) -> History:
@@ -85,12 +85,3 @@ def _curve(
     for step, old, new in found[["step", "old", "new"]].tolist():
         points += [(step, old), (step, new)]
     return [step for step, _ in points], [value for _, value in points]
-
-
-def position_of(entry: Entry, moment: Moment) -> Position:
-    """The event that shows this update, given the moment of its step."""
-    later = moment.updates(entry.learner)[1]
-    (found,) = np.nonzero(
-        (later["visit"] == entry.update.visit) & (later["entry"] == entry.update.entry)
-    )
-    return Position(moment.step, int(found[0]) + 1 if len(found) else 0)

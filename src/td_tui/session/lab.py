@@ -1,13 +1,14 @@
 """Work that a view asks for and does not wait for."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from td_tui.learning.run import quietly
-from td_tui.problems import BadInput
+from td_tui.problems import BadInput, bad
+from td_tui.progress import Cancelled, Progress, quietly
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -25,8 +26,19 @@ def slow(job: F) -> F:
     return job
 
 
-class Cancelled(Exception):
-    """Raised from a Progress to stop the work that reports to it."""
+def within_limits(seconds: float, work: Callable[[Progress], T], progress: Progress) -> T:
+    """Work that runs out of time or of memory is refused in words, and the app goes on."""
+    deadline = time.monotonic() + seconds
+
+    def report(fraction: float) -> None:
+        if time.monotonic() > deadline:
+            raise bad("out_of_time", seconds=seconds)
+        progress(fraction)
+
+    try:
+        return work(report)
+    except MemoryError:
+        raise bad("out_of_memory") from None
 
 
 @dataclass
@@ -69,8 +81,9 @@ class BackgroundLab(Lab):
 
     PATIENCE = 0.02  # seconds; a quick job is waited for, so that the screen doesn't flicker
 
-    def __init__(self) -> None:
+    def __init__(self, seconds: float = math.inf) -> None:
         super().__init__()
+        self._seconds = seconds
         self._asked: set[Hashable] = set()
         self._drawn_unfinished = False
         self.is_hurried = False  # as when a page is turned: it shows at once, and fills in
@@ -103,11 +116,14 @@ class BackgroundLab(Lab):
                 raise Cancelled
             findings.fraction = fraction
 
+        def gather(progress: Progress) -> None:
+            for result in job(*arguments, progress):
+                findings.result = result
+
         def work() -> None:
             time.sleep(self.PATIENCE * later)
             try:
-                for result in job(*arguments, progress):
-                    findings.result = result
+                within_limits(self._seconds, gather, progress)
             except Cancelled:
                 pass
             except Exception as error:  # `fetch` raises it again, on the screen's own thread

@@ -5,8 +5,8 @@ from dataclasses import replace
 from td_tui.files.scenario import Scenario
 from td_tui.files.settings import Settings
 from td_tui.learning.records import APPLIED, NEVER
-from td_tui.learning.run import Progress
 from td_tui.problems import bad
+from td_tui.progress import Progress
 from td_tui.session.place import SAMPLE, WHOLE, Place, Position
 from td_tui.session.span import Span
 from td_tui.session.timeline import Timeline
@@ -102,7 +102,7 @@ def restart(place: Place, progress: Progress) -> Place:
 
 def what_if(place: Place, settings: Settings, progress: Progress) -> Place:
     """The same point of the run, had the settings been these all along."""
-    return replayed(place, place.scenario.changed(settings), progress)
+    return replayed(place, place.scenario.changed(settings, progress), progress)
 
 
 def replayed(place: Place, scenario: Scenario, progress: Progress) -> Place:

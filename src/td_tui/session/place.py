@@ -11,7 +11,7 @@ from td_tui.files.checking import Table
 from td_tui.files.scenario import Scenario
 from td_tui.files.schema import Reward
 from td_tui.learning.learner import Learner
-from td_tui.learning.records import APPLIED, BATCH, GOES_ON, Move, Records, Update
+from td_tui.learning.records import APPLIED, BATCH, GOES_ON, Memory, Move, Records, Update
 from td_tui.learning.run import NO_UPDATES, Run
 from td_tui.model.world import Floats, Ints
 from td_tui.session.timeline import Moment, Timeline
@@ -125,8 +125,9 @@ class Standing:
     @cached_property
     def updates(self) -> Records:
         """This event's updates: one, or with traces several."""
-        at_once, later = self.moment.updates(self.index)
-        return later[self.shown - 1 : self.shown] if self.shown else at_once
+        taken, at_once = self.moment.taken[self.index], self.moment.counts(self.index)[0]
+        stop = at_once + self.shown
+        return taken.between(stop - 1 if self.shown else 0, stop) if taken and stop else NO_UPDATES
 
     @cached_property
     def update(self) -> Update | None:
@@ -137,25 +138,29 @@ class Standing:
         left = move.choice if self.learner.by_action else move.state
         return Update._make(updates[np.argmax(updates["entry"] == left)].item())
 
+    @property
+    def seen(self) -> int:
+        """How many of this step's updates are to be seen so far."""
+        at_once, later = self.moment.counts(self.index)
+        return at_once + min(self.shown, later) - (self.stage < WHOLE) * len(self.updates)
+
     @cached_property
-    def to_come(self) -> Records:
-        """Updates of this step that have been made, but are not to be seen yet."""
-        taken = self.moment.taken[self.index]
-        if taken is None:
-            return NO_UPDATES
-        seen = len(self.moment.updates(self.index)[0]) + self.shown
-        if self.stage < WHOLE:
-            seen -= len(self.updates)
-        return taken.updates[seen:]
+    def _ahead(self) -> tuple[Memory, Records]:
+        """Its memory at this event or a later one, and the updates that lie between."""
+        if (taken := self.moment.taken[self.index]) is None:
+            return self.run.memory, NO_UPDATES
+        page = taken.page(self.seen - 1)
+        return page.memory or self.run.memory, page.updates[self.seen - page.first :]
 
     @cached_property
     def table(self) -> Floats:
-        return undone(self.run.memory.table, self.to_come)
+        memory, hidden = self._ahead
+        return undone(memory.table, hidden)
 
     @cached_property
     def counts(self) -> Ints:
         """Updates so far, by entry."""
-        counts, hidden = self.run.memory.counts, self.to_come
+        counts, hidden = self._ahead[0].counts, self._ahead[1]
         if not len(hidden):
             return counts
         entries = hidden["entry"][hidden["fate"] == APPLIED]
@@ -183,7 +188,7 @@ class Standing:
         if self.move is None or not (self.learner.waits or self.learner.n > 1):
             return 0
         if self.stopped:
-            return len(self.to_come)
+            return sum(self.moment.counts(self.index)) - self.seen
         return self.move.length if self.learner.waits else min(self.move.length, self.learner.n - 1)
 
 

@@ -5,8 +5,8 @@ from functools import cached_property
 from td_tui.files.lessons import Lesson, neighbour, opens
 from td_tui.files.scenario import build
 from td_tui.files.settings import parse_settings, with_settings
-from td_tui.learning.run import Progress
 from td_tui.problems import located
+from td_tui.progress import Progress
 from td_tui.session import moving
 from td_tui.session.commands import perform
 from td_tui.session.place import Place
@@ -47,7 +47,11 @@ class Script:
                 settings = parse_settings(page.set)
                 if source:
                     place = Place.start(
-                        build(with_settings(self.lesson.scenarios[source], settings), source)
+                        build(
+                            with_settings(self.lesson.scenarios[source], settings),
+                            source,
+                            progress=progress,
+                        )
                     )
                 else:
                     place = self._places[number - 1]

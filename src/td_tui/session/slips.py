@@ -59,8 +59,9 @@ def slips(standing: Standing, update: Update) -> Iterator[tuple[str, Lines]]:
     if learner.n == 1:
         yield "gamma", towards(update.reward + update.ahead)
     if learner.is_mc:
-        later = standing.moment.updates(standing.index)[1]
-        for other in later["target"][later["entry"] == update.entry][:1_000].tolist():
+        taken, own = standing.moment.taken[standing.index], range(update.entry, update.entry + 1)
+        assert taken is not None
+        for other in taken.latest(taken.count, own, 1_000)["target"].tolist():
             yield "visit", towards(other)
     elif move.ending == ENDED:
         guessed = update.old if isinstance(learner.initial, tuple) else learner.initial

@@ -8,8 +8,8 @@ from pydantic import Field
 from td_tui.files.checking import Table, checked, one_of
 from td_tui.files.disk import Document
 from td_tui.files.scenario import Scenario, build
-from td_tui.learning.run import Progress
 from td_tui.problems import bad
+from td_tui.progress import Progress
 from td_tui.session import moving
 from td_tui.session.commands import TABLES, VIEWS
 from td_tui.session.place import WHOLE, Place, Position, Theory
@@ -56,7 +56,10 @@ class Snapshot:
         return cls(place.scenario.source, place.scenario.document, data)
 
     def restore(self, progress: Progress, like: Scenario | None = None) -> Place:
-        saved, scenario = checked(PlaceTable, self.place), build(self.scenario, self.source, like)
+        saved, scenario = (
+            checked(PlaceTable, self.place),
+            build(self.scenario, self.source, like, progress=progress),
+        )
         if saved.focus >= len(scenario.learners):
             raise bad("count_range", "focus", least=0, most=len(scenario.learners) - 1)
         timeline = Timeline(scenario, {int(step): action for step, action in saved.steered.items()})

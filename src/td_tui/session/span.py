@@ -70,7 +70,9 @@ def span_of(
 
 
 def has_episodes(scenario: Scenario) -> bool:
-    return scenario.world.has_episodes or scenario.episodes is not None
+    if scenario.episodes is None:
+        return scenario.world.has_episodes
+    return not scenario.table.samples
 
 
 def _episode_length(scenario: Scenario, learner: Learner) -> float:

@@ -18,13 +18,14 @@ MOST_COMBINATIONS = 500
 
 
 def parse_sweeps(texts: Iterable[str]) -> dict[str, list[object]]:
-    sweeps = {}
+    sweeps: dict[str, list[object]] = {}
     for text in texts:
         key, _, listed = text.partition("=")
         values = [parse_value(value) for value in re.split("[,;，]", listed) if value.strip()]
         if not key.strip() or not values:
             raise bad("sweep_form", "--sweep", given=text)
-        sweeps[key.strip()] = values
+        if sweeps.setdefault(key.strip(), values) != values:
+            raise bad("given_twice", f"--sweep {key.strip()}")
     return sweeps
 
 

@@ -8,9 +8,11 @@ from itertools import pairwise
 import numpy as np
 
 from td_tui.files.scenario import Scenario
-from td_tui.learning.records import NEVER, Move, Records
-from td_tui.learning.run import NO_UPDATES, Progress, Run, Step, quietly
+from td_tui.learning.records import NEVER, Move, Records, Update
+from td_tui.learning.run import NO_UPDATES, Run
+from td_tui.learning.step import Step
 from td_tui.model.world import Floats
+from td_tui.progress import Progress, quietly
 
 Runs = tuple[Run, ...]  # never changed once they are shared
 
@@ -30,22 +32,33 @@ class Moment:
         taken = self.taken[learner]
         return taken.move if taken else None
 
-    def updates(self, learner: int) -> tuple[Records, Records]:
-        """Those that come with the move, and those that follow it one press at a time."""
+    def counts(self, learner: int) -> tuple[int, int]:
+        """How many updates come with the move, and how many follow it one press at a time."""
         taken, settings = self.taken[learner], self.runs[learner].learner
         if taken is None:
-            return NO_UPDATES, NO_UPDATES
-        at_once = len(taken.updates)
+            return 0, 0
+        at_once = taken.count
         if settings.waits:
             at_once = 0
         elif settings.n > 1:
-            at_once = int(taken.move.length >= settings.n)
-        return taken.updates[:at_once], taken.updates[at_once:]
+            at_once = min(int(taken.move.length >= settings.n), taken.count)
+        return at_once, taken.count - at_once
 
     @cached_property
     def presses(self) -> int:
         """How many events follow the move."""
-        return max(len(self.updates(learner)[1]) for learner in range(len(self.runs)))
+        return max(self.counts(learner)[1] for learner in range(len(self.runs)))
+
+    def shown_at(self, learner: int, update: Update) -> int:
+        """How many presses after the move one of this step's updates is shown."""
+        taken, (at_once, later) = self.taken[learner], self.counts(learner)
+        if taken is None or not later:
+            return 0
+        if self.runs[learner].learner.is_mc:
+            return self.step - update.visit + 1
+        own = taken.between(at_once, taken.count)
+        (found,) = np.nonzero((own["visit"] == update.visit) & (own["entry"] == update.entry))
+        return int(found[0]) + 1 if len(found) else 0
 
 
 def next_mark(step: int) -> int:
@@ -60,6 +73,12 @@ def _done(first: int, runs: Runs, last: int) -> float:
 
 def _room_nearby(runs: Runs) -> int:
     return min(max(SAVED_BYTES // 8 // sum(run.nbytes for run in runs), 3), 12)
+
+
+def _is_light(old: Runs, now: Runs) -> bool:
+    """Whether keeping these holds on to no long episode but the one under way."""
+    pairs = zip(old, now, strict=True)
+    return all(one.long_ring is None or one.long_ring is other.long_ring for one, other in pairs)
 
 
 class Timeline:
@@ -148,7 +167,7 @@ class Timeline:
         return runs
 
     def _keep_nearby(self, step: int, runs: Runs) -> None:
-        earlier = (stop for stop in self._nearby if stop[0] < step)
+        earlier = (stop for stop in self._nearby if stop[0] < step and _is_light(stop[1], runs))
         self._nearby = [*earlier, (step, runs)][-_room_nearby(runs) :]
 
     def _take(self, run: Run, step: int) -> Step | None:
@@ -175,7 +194,8 @@ class Timeline:
         if step - next(reversed(self.saved)) < min(size // 30_000, 64):
             return  # replaying so few steps is quicker than copying tables so large
         room = max(SAVED_BYTES // size, 2)
-        saved = {**self.saved, step: runs}  # a new dict, since other threads read the old one
+        # A new dict, since other threads read the old one.
+        saved = {at: old for at, old in self.saved.items() if _is_light(old, runs)} | {step: runs}
         while len(saved) > room:  # give up the stop that saves the least replaying
             del saved[min(pairwise(saved), key=lambda pair: pair[1] - pair[0])[1]]
         if step in saved:

@@ -1,6 +1,8 @@
 """A desk as one small, versioned, self-contained JSON file."""
 
 import json
+import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +11,15 @@ from pydantic import Field
 from td_tui.files.checking import Table, checked
 from td_tui.files.disk import MOST_BYTES, Document, read_text
 from td_tui.files.lessons import restore_lesson
-from td_tui.learning.run import Progress, quietly
 from td_tui.problems import BadInput, Problem, bad, located
-from td_tui.session.desk import Desk
+from td_tui.progress import Progress, quietly
+from td_tui.session.desk import Desk, Origin
+from td_tui.session.draft import Draft
 from td_tui.session.script import Script
 from td_tui.session.snapshot import PlaceTable, Snapshot
 
 FORMAT, VERSION = "td-tui walkthrough", 1
+UNDOS_KEPT = 20
 
 
 class Stop(Table):
@@ -33,6 +37,19 @@ class Teaching(Table):
     on_script: bool
 
 
+class Drawing(Table):
+    versions: list[dict[str, Any]] = Field(
+        min_length=2
+    )  # as saved, then those to undo to, then now
+    cursor: int = Field(ge=0)
+    is_open: bool
+
+
+class File(Table):
+    path: str
+    document: dict[str, Any]
+
+
 class Walkthrough(Table):
     format: str
     version: int
@@ -40,6 +57,9 @@ class Walkthrough(Table):
     bookmarks: list[Stop]
     lesson: Teaching | None
     scenarios: list[dict[str, Any]]
+    # Only in the places that the app keeps for its own user.
+    file: File | None = None
+    drawing: Drawing | None = None
 
 
 def as_data(desk: Desk) -> Document:
@@ -75,6 +95,17 @@ def as_data(desk: Desk) -> Document:
     }
 
 
+def as_own_data(desk: Desk) -> Document:
+    """With what must not travel to others: the file that is being followed, and unsaved edits."""
+    data, origin, draft = as_data(desk), desk.origin, desk.draft
+    if origin:
+        data["file"] = {"path": os.path.abspath(origin.path), "document": origin.document}  # noqa: PTH100
+    if draft:
+        versions = [draft.saved, *draft.past[-UNDOS_KEPT:], draft.document]
+        data["drawing"] = {"versions": versions, "cursor": draft.cursor, "is_open": draft.is_open}
+    return data
+
+
 def as_text(desk: Desk) -> str:
     return json.dumps(as_data(desk), ensure_ascii=False, indent=1) + "\n"
 
@@ -94,13 +125,29 @@ def read_data(path: Path) -> Document:
         return data
 
 
-def resume(path: Path, progress: Progress = quietly) -> Desk:
+def resume(path: Path, progress: Progress = quietly, is_own: bool = False) -> Desk:
+    """Only the user's own may name a file for the app to follow, and to save over."""
     data = read_data(path)
     with located(file=str(path)):
         try:
-            return _desk(checked(Walkthrough, data), progress)
+            saved = checked(Walkthrough, data)
+            desk = _desk(saved, progress)
+            if saved.file and is_own:
+                desk = replace(desk, origin=Origin(Path(saved.file.path), saved.file.document))
+            return (
+                replace(desk, draft=_draft(saved.drawing, desk, progress))
+                if saved.drawing
+                else desk
+            )
         except BadInput as error:
             raise BadInput(Problem("damaged"), *error.problems) from None
+
+
+def _draft(drawing: Drawing, desk: Desk, progress: Progress) -> Draft:
+    saved, *past, document = drawing.versions
+    draft = Draft.of(desk.place.scenario).showing(document, progress)
+    draft = replace(draft, saved=saved, past=tuple(past), is_open=drawing.is_open)
+    return draft.at(*divmod(drawing.cursor, draft.grid.width))
 
 
 def _desk(saved: Walkthrough, progress: Progress) -> Desk:

@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from td_tui.files.disk import Document
-from td_tui.files.recording import Recording
+from td_tui.files.episodes.recording import Recording
 from td_tui.files.scenario import Scenario
 from td_tui.learning.records import CUT, GOES_ON, Records
 from td_tui.learning.run import draws
@@ -24,7 +24,7 @@ def exercise(scenario: Scenario, episodes: int, vary_initial: bool) -> Scenario:
     if scenario.episodes is None:
         text = io.BytesIO()
         Recording(scenario, text, shared=True).add("", _short_episodes(scenario, episodes))
-        settings["episodes"] = text.getvalue().decode()
+        settings["episodes"] = text.getvalue().decode("utf-8-sig")
     if vary_initial and not any(learner.batch for learner in scenario.learners):
         settings["initial"] = _first_guesses(scenario)
     return scenario.changed(settings)

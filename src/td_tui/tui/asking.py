@@ -7,9 +7,10 @@ from pathlib import Path
 
 from td_tui.explain.complaints import complaints
 from td_tui.explain.text import say
+from td_tui.files.disk import file_named
 from td_tui.files.settings import parse_value
-from td_tui.learning.run import Progress
 from td_tui.problems import BadInput
+from td_tui.progress import Progress
 from td_tui.session.desk import Desk
 from td_tui.tui.dialogs import Field, Form, Picker
 from td_tui.tui.stage import Stage
@@ -65,7 +66,7 @@ async def pick(
 
 
 async def unless_edits_are_lost(stage: Stage, then: Then) -> None:
-    if stage.desk.unsaved:
+    if stage.desk.unsaved or (stage.desk.editing and stage.working):
         await pick(
             stage,
             say("editor.lose"),
@@ -82,13 +83,14 @@ async def ask_for_file(
     usual: str,
     write: Callable[[Path, bool, Desk, Progress], Desk],
     said: str = "main.saved",
+    refused: Callable[[BadInput], object] | None = None,
 ) -> None:
     """`write` is told whether it may overwrite, which it may only once the user has said so."""
 
     def attempt(path: Path, overwrite: bool) -> None:
-        def refused(error: BadInput) -> None:
+        def failed(error: BadInput) -> None:
             if error.problems[0].cause != "exists":
-                stage.complain(error)
+                (refused or stage.complain)(error)
                 return
             choices = [
                 (say("dialog.replace_no"), lambda: None),
@@ -96,12 +98,15 @@ async def ask_for_file(
             ]
             stage.app.call_next(pick, stage, say("dialog.replace", file=path), choices)
 
-        stage.order(
-            partial(write, path, overwrite), lambda: stage.tell(say(said, file=path)), refused
-        )
+        done = partial(stage.tell, say(said, file=path))
+        stage.order(partial(write, path, overwrite), done, failed, saves=True)
 
     def named(typed: Typed) -> None:
         if name := typed["file"].strip():
             attempt(Path(os.path.expanduser(name)), False)  # noqa: PTH111 (it never raises)
 
-    await ask(stage, title, how, [Field("file", "", usual)], lambda typed, desk, _: desk, named)
+    def checked(typed: Typed, desk: Desk, _: Progress) -> Desk:
+        file_named(typed["file"].strip())
+        return desk
+
+    await ask(stage, title, how, [Field("file", "", usual)], checked, named)

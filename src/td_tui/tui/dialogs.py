@@ -5,11 +5,13 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input, Label, OptionList, Static
+from textual.widgets.option_list import Option
 
 from td_tui.explain.text import harmless, say, spelt
 from td_tui.tui.palette import depth_of, style_of
@@ -157,6 +159,13 @@ class Question(Form):
                 yield Label(Content(self.how), classes="how")
 
 
+class _Options(OptionList):
+    def on_click(self, click: events.Click) -> None:
+        """Keys are taken at once, so the row that was clicked may be gone by now."""
+        if click.style.meta.get("option", 0) >= self.option_count:
+            click.prevent_default()
+
+
 class Picker(Dialog):
     """Hands the number of the chosen entry to `chosen`."""
 
@@ -170,7 +179,7 @@ class Picker(Dialog):
         chosen: Callable[[int], Awaitable[None]],
     ) -> None:
         super().__init__(title, self.KEYS)
-        self.options = OptionList(classes="scrolls")
+        self.options = _Options(classes="scrolls")
         self.entries, self.current, self.chosen = entries, current, chosen
         self.listed: Sequence[int] = ()
 
@@ -184,7 +193,8 @@ class Picker(Dialog):
     def show(self, listed: Sequence[int], highlighted: int) -> None:
         self.listed = listed
         self.options.set_options(
-            _plain(self.entries[at], row == highlighted) for row, at in enumerate(listed)
+            Option(_plain(self.entries[at], row == highlighted), str(at))
+            for row, at in enumerate(listed)
         )
         self.options.highlighted = highlighted
 
@@ -192,15 +202,20 @@ class Picker(Dialog):
         at = self.options.highlighted or 0
         if key in _LIST_MOVES and self.listed:
             self.show(self.listed, (at + _LIST_MOVES[key]) % len(self.listed))
-        elif key in ("enter", "space") and self.listed and self.app.screen is self:
-            self.dismiss()
-            await self.chosen(self.listed[at])
+        elif key in ("enter", "space") and self.listed:
+            await self.choose(self.listed[at])
         else:
             await super().take(key)
         return True
 
-    def on_option_list_option_selected(self) -> None:
-        self.app.call_next(self.take, "enter")
+    def on_option_list_option_selected(self, selected: OptionList.OptionSelected) -> None:
+        """By its id, since keys that came after the click may already have changed the list."""
+        self.app.call_next(self.choose, int(selected.option.id or 0))
+
+    async def choose(self, entry: int) -> None:
+        if self.app.screen is self:
+            self.dismiss()
+            await self.chosen(entry)
 
 
 class Palette(Picker):

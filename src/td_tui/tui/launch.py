@@ -12,10 +12,16 @@ from typing import NoReturn
 from td_tui.explain.complaints import complaints
 from td_tui.explain.keys import Keys
 from td_tui.explain.text import say
+from td_tui.files.disk import REPLACING
+from td_tui.files.loading import load
 from td_tui.problems import BadInput
+from td_tui.progress import Progress
 from td_tui.session.autosave import Autosave
 from td_tui.session.desk import Desk
+from td_tui.session.opening import Opened, Opening
+from td_tui.session.place import Place
 from td_tui.tui.app import TdApp
+from td_tui.tui.guest import Guest
 
 GRACE = 0.8  # seconds to restore a terminal that may have stopped reading
 HUNG_UP = 129  # the status that a shell gives for SIGHUP
@@ -24,19 +30,52 @@ HUNG_UP = 129  # the status that a shell gives for SIGHUP
 class Launched(TdApp):
     """The app as a process of its own."""
 
-    autosave: Autosave | None = None
+    def __init__(
+        self, start: Opened | Opening, keys: Keys, theme: str, guest: Guest | None
+    ) -> None:
+        desk = start.desk if isinstance(start, Opened) else Desk(Place.start(load(None)))
+        super().__init__(desk, keys, theme, guest)
+        self.start = start
+        self.autosave: Autosave | None = None
+        self.refusal: BadInput | None = None  # of what was to be opened
+        self.stage.opening = start.name if isinstance(start, Opening) else ""
 
     def on_load(self) -> None:
         if os.name == "posix":
             for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, self.stop, 128 + number)
-        if not self.stage.is_guest:
-            self.autosave = Autosave(self.stage.desk, self._saving_failed)
-            self.stage.changed = self.autosave.note
+        self._begin(self.start if isinstance(self.start, Opened) else Opened(self.stage.desk))
 
     def on_ready(self) -> None:
         gc.freeze()  # all that start-up made is here to stay, and need not be scanned between keys
         gc.enable()
+        if isinstance(self.start, Opening):
+            self.call_after_refresh(self._open, self.start)
+
+    def _open(self, opening: Opening) -> None:
+        found: list[Opened] = []
+
+        def work(_: Desk, progress: Progress) -> Desk:
+            found.append(opening.open(progress))
+            return found[0].desk
+
+        def done() -> None:
+            self.stage.opening = ""
+            self._begin(found[0])
+
+        def refused(error: BadInput) -> None:
+            self.refusal = error
+            self.exit()
+
+        self.stage.order(work, done, refused)
+
+    def _begin(self, opened: Opened) -> None:
+        if opened.skipped:
+            reason, count = complaints(opened.skipped[0])[0], len(opened.skipped)
+            self.stage.notice = say("main.skipped_places", count=count, reason=reason), "warn"
+        if not self.stage.is_guest:
+            self.autosave = Autosave(opened.desk, self._saving_failed, opened.resumed)
+            self.stage.changed = self.autosave.note
 
     def _saving_failed(self, error: BadInput) -> None:
         self.call_later(
@@ -53,21 +92,27 @@ class Launched(TdApp):
     def finish(self, status: int) -> NoReturn:
         try:
             if self.autosave:
-                self.autosave.save()
+                self.autosave.close()
+            REPLACING.acquire(timeout=5)
         finally:
             os._exit(status)  # without waiting for a compile or an experiment
 
 
-def launch(desk: Desk, keys: Keys, theme: str, is_guest: bool) -> NoReturn:
-    app = Launched(desk, keys, theme, is_guest)
+def launch(start: Opened | Opening, keys: Keys, theme: str, guest: Guest | None) -> NoReturn:
+    if guest:
+        guest.confine()
+    app = Launched(start, keys, theme, guest)
     status = 1
     sys.setswitchinterval(0.001)  # so that keys are answered while another thread computes
     try:
         app.run()
         status = app.return_code or 0
-        sys.stdout.flush()
+        if sys.stdout:
+            sys.stdout.flush()
     except OSError:  # the terminal has gone
         status = HUNG_UP
     except Exception:
         traceback.print_exc()
+    if app.refusal:
+        raise app.refusal
     app.finish(status)

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
-from td_tui.learning.run import Progress
-from td_tui.session.lab import Cancelled
+from td_tui.progress import Cancelled, Progress
+from td_tui.session.lab import within_limits
 
 T = TypeVar("T")
 
@@ -30,7 +31,8 @@ class Task(Generic[T]):
 
 
 class Runner:
-    def __init__(self) -> None:
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
         self._queue: SimpleQueue[Task[Any]] | None = None
 
     def queue(self, work: Callable[[Progress], T]) -> Task[T]:
@@ -38,7 +40,7 @@ class Runner:
             self._queue = SimpleQueue()
             # A daemon, so that quitting never waits for a solve or a compile.
             threading.Thread(target=_serve, args=(self._queue,), daemon=True).start()
-        task = Task(work)
+        task = Task(partial(within_limits, self._seconds, work))
         self._queue.put(task)
         return task
 

@@ -1,5 +1,6 @@
 """The screen that shows the desk, and runs the work that changes it."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -12,19 +13,22 @@ from textual.timer import Timer
 from td_tui.explain.complaints import complaints
 from td_tui.explain.keys import Keys
 from td_tui.explain.text import say
-from td_tui.learning.run import Progress
+from td_tui.learning import engine
 from td_tui.problems import BadInput
+from td_tui.progress import Progress
 from td_tui.session.desk import Desk
 from td_tui.session.lab import BackgroundLab
 from td_tui.session.place import Place
 from td_tui.tui.canvas import Canvas
+from td_tui.tui.guest import Guest
 from td_tui.tui.link import Link
 from td_tui.tui.painter import Painter
 from td_tui.tui.player import Player
 from td_tui.tui.runner import Runner, Task
+from td_tui.tui.typed_ahead import TypedAhead
 from td_tui.views.frame import Camera, Frame, progress_bar
 from td_tui.views.lines import Block, wrapped
-from td_tui.views.screen import screen
+from td_tui.views.screen import opening_screen, screen
 
 Work = Callable[[Desk, Progress], Desk]
 
@@ -33,23 +37,27 @@ class Order(NamedTuple):
     work: Work
     done: Callable[[], object] | None = None
     refused: Callable[[BadInput], object] | None = None
+    saves: bool = False  # so that quitting must wait for it
 
 
 class Stage(Screen[None]):
-    def __init__(self, desk: Desk, keys: Keys, link: Link, is_guest: bool) -> None:
+    def __init__(self, desk: Desk, keys: Keys, link: Link, guest: Guest | None) -> None:
         super().__init__()
         self.desk, self.keys = desk, keys
-        self.is_guest = is_guest  # a visitor in a browser, who may not touch this machine's files
+        self.is_guest = guest is not None
+        self.opening = ""  # the name of what is still being opened, while the desk is a stand-in
+        self.typed_ahead = TypedAhead(self)
         self.changed: Callable[[Desk], object] = lambda desk: None
+        seconds = guest.seconds if guest else math.inf
         self.canvas, self.player = Canvas(), Player()
         self.painter = Painter(self.canvas, link, self._lines)
-        self.lab, self.camera = BackgroundLab(), Camera()
+        self.lab, self.camera = BackgroundLab(seconds), Camera()
         self.notice: tuple[str, str] | None = None  # its text and style
-        self._runner = Runner()
-        self._orders: deque[Order] = deque()  # keys typed ahead wait their turn
+        self._runner = Runner(seconds)
+        self._orders: deque[Order] = deque()
         self._job: Task[Desk] | None = None
         self._beat: Timer | None = None
-        self._looking_again = False
+        self._looking_again = self._told_of_trouble = False
 
     def compose(self) -> ComposeResult:
         yield self.canvas
@@ -66,13 +74,17 @@ class Stage(Screen[None]):
         return self._job is not None
 
     @property
+    def saving(self) -> bool:
+        return any(order.saves for order in self._orders)
+
+    @property
     def playing(self) -> bool:
         return self._beat is not None
 
     @property
     def settled(self) -> bool:
         """Whether the screen will stay as it is until a key is pressed."""
-        return not (self._looking_again or self.playing)
+        return not (self._looking_again or self.playing or self.opening or self.typed_ahead)
 
     def command(self, text: str, done: Callable[[], object] | None = None) -> None:
         self.order(lambda desk, progress: desk.obeying(text, progress), done)
@@ -82,8 +94,9 @@ class Stage(Screen[None]):
         work: Work,
         done: Callable[[], object] | None = None,
         refused: Callable[[BadInput], object] | None = None,
+        saves: bool = False,
     ) -> None:
-        self._orders.append(Order(work, done, refused))
+        self._orders.append(Order(work, done, refused, saves))
         self._catch_up()
         self.draw()
 
@@ -100,7 +113,9 @@ class Stage(Screen[None]):
             self._runner.abandon(self._job)
             self._job = None
             self._orders.clear()
-            self.notice = say("main.cancelled"), "accent"
+            self.typed_ahead.clear()
+            said = "main.not_opened" if self.opening else "main.cancelled"
+            self.notice, self.opening = (say(said, name=self.opening), "accent"), ""
         else:
             self.lab.cancel()
         self.draw()
@@ -135,11 +150,12 @@ class Stage(Screen[None]):
                 self.pause()
                 (order.refused or self.complain)(error)
                 continue
-            self.changed(self.desk)
             if order.done:
                 order.done()
+            self.changed(self.desk)
             if self.desk.on_script:
                 self._prepare_next_page()
+        self.typed_ahead.release()
 
     def _prepare_next_page(self) -> None:
         """While this page is being read. Its script keeps the result, and a fault can wait."""
@@ -157,9 +173,15 @@ class Stage(Screen[None]):
 
     def _lines(self) -> Block:
         frame, status = self.frame(), []
+        if engine.trouble() and not self._told_of_trouble:
+            self.notice = say("main.uncompiled", reason=engine.trouble()), "warn"
+            self._told_of_trouble = self._job is None
         self.lab.is_hurried = frame.narrated
-        if self._job is not None:
-            status = [progress_bar(self._job.fraction, self.keys.label("cancel"))]
+        if self._job is not None or self.opening:
+            done = self._job.fraction if self._job else 0.0
+            status = [progress_bar(done, self.typed_ahead.cancel_key)]
+            if self.opening:
+                return opening_screen(frame, self.opening, status[0])
         elif self.notice:
             status = wrapped(self.notice[0], frame.width - 2, self.notice[1])
         lines = screen(frame, status, str(self.player) if self.playing else "")

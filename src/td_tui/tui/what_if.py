@@ -1,9 +1,12 @@
 """The settings that the app offers to change."""
 
 import json
+from collections.abc import Mapping
+from typing import Any
 
 from td_tui.explain.text import say
 from td_tui.files.scenario import Scenario
+from td_tui.files.schema import LearnerTable
 from td_tui.learning.learner import Learner
 from td_tui.session.draft import Draft
 from td_tui.tui.dialogs import Field
@@ -16,27 +19,24 @@ def fields(scenario: Scenario) -> list[Field]:
         found.append(
             Field("policy.epsilon", say("dialog.epsilon"), _typed(scenario.table.policy.epsilon))
         )
-    for learner in scenario.learners:
-        for key, value in _settings(scenario, learner).items():
+    for learner, table in zip(scenario.learners, scenario.table.learners, strict=True):
+        for key, value in _settings(learner, table).items():
             found.append(
                 Field(f"{learner.name}.{key}", say(f"dialog.{key}", name=learner.name), value)
             )
     if scenario.episodes is None:
         found.append(Field("seed", say("dialog.seed"), str(scenario.seed)))
+    else:
+        found.append(Field("method", say("dialog.method")))
+    if not scenario.has_model:
+        found.append(
+            Field("actions", say("dialog.actions"), ", ".join(scenario.table.actions or ()))
+        )
     return found
 
 
-def _settings(scenario: Scenario, learner: Learner) -> dict[str, str]:
-    if isinstance(learner.initial, tuple):
-        names = scenario.world.names
-        pairs = (
-            f"{json.dumps(names[state], ensure_ascii=False)} = {_typed(value)}"
-            for state, value in learner.initial
-        )
-        initial = "{" + ", ".join(pairs) + "}"
-    else:
-        initial = _typed(learner.initial)
-    settings = {"alpha": str(learner.alpha), "initial": initial}
+def _settings(learner: Learner, table: LearnerTable) -> dict[str, str]:
+    settings = {"alpha": str(learner.alpha), "initial": _typed(table.initial)}
     if learner.batch:
         del settings["alpha"]
     if learner.is_mc:
@@ -53,8 +53,11 @@ def _settings(scenario: Scenario, learner: Learner) -> dict[str, str]:
     return settings
 
 
-def _typed(value: float) -> str:
-    return repr(value).removesuffix(".0")
+def _typed(value: float | Mapping[str, Any]) -> str:
+    if not isinstance(value, Mapping):
+        return repr(value).removesuffix(".0")
+    pairs = (f"{json.dumps(key, ensure_ascii=False)} = {_typed(one)}" for key, one in value.items())
+    return "{" + ", ".join(pairs) + "}"
 
 
 def world_fields(draft: Draft) -> list[Field]:

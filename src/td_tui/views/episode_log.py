@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from td_tui.explain.numbers import given, short
 from td_tui.explain.text import say
-from td_tui.learning.run import NO_UPDATES
 from td_tui.views.frame import Frame
 from td_tui.views.lines import (
     Block,
@@ -25,17 +24,19 @@ def episode_log(frame: Frame) -> Block:
     rows: list[Sequence[Span | str]] = [
         heads(say("main.move"), say("main.state"), say("main.reward"), "G" * learner.is_mc)
     ]
-    if move is None:
+    if move is None or (taken := place.moment.taken[standing.index]) is None:
         return []
-    later = place.moment.updates(standing.index)[1] if learner.is_mc else NO_UPDATES
-    known = min(place.shown - (place.stage == 0), len(later))
-    at = move.length - max(min(place.shown, len(later)), 1)
+    later = taken.count * learner.is_mc
+    known = min(place.shown - (place.stage == 0), later)
+    at = move.length - max(min(place.shown, later), 1)
     numbers = window_around(at, move.length, frame.height - 1)
     began = move.step - move.length
     entries, rewards = standing.run.recent(began + numbers.start + 1, began + numbers.stop)
     for number, entry, reward in zip(numbers, entries.tolist(), rewards.tolist(), strict=False):
         back = move.length - 1 - number
-        gain = short(float(later[back]["target"])) if back < known else "?" * learner.is_mc
+        gain = "?" * learner.is_mc
+        if back < known:
+            gain = short(float(taken.between(back, back + 1)["target"][0]))
         cells = (
             f"{'▸ ' * (number == at)}{number + 1:,}",
             world.names[learner.state_of(world, entry)],

@@ -8,7 +8,7 @@ from td_tui.problems import BadInput
 from td_tui.views.bars import header, key_line
 from td_tui.views.editor import editor_view
 from td_tui.views.frame import Frame, View
-from td_tui.views.lines import Block, fit, indented, tall, wrapped
+from td_tui.views.lines import Block, Line, Span, clipped, fit, indented, tall, width_of, wrapped
 from td_tui.views.main import main_view
 from td_tui.views.narration import narration
 from td_tui.views.state import state_view
@@ -62,6 +62,13 @@ def screen(frame: Frame, status: Block | None = None, playing: str = "") -> Bloc
     return [
         fit(line, frame.width) for line in block[: len(block) - len(status)] + indented(status, 1)
     ]
+
+
+def opening_screen(frame: Frame, name: str, progress: Line) -> Block:
+    title = [Span(clipped(say("main.opening", name=name), frame.width), "bold")]
+    margin = max(frame.width - max(width_of(title), 48), 0) // 2
+    block = [*[[]] * (frame.height // 2 - 2), *indented([title, [], progress], margin)]
+    return [fit(line, frame.width) for line in tall(block, frame.height)]
 
 
 def _or_complaint(view: View, frame: Frame) -> Block:

@@ -4,6 +4,7 @@ import re
 from itertools import chain, repeat
 
 from td_tui.explain.numbers import short
+from td_tui.explain.reading import how_read
 from td_tui.explain.story import givens, heading, remark, status
 from td_tui.explain.text import in_language, say, spelt
 from td_tui.explain.transcript import columns, written_out
@@ -47,10 +48,19 @@ def work(frame: Frame, standings: list[Standing]) -> Block:
 
 def _before_the_start(frame: Frame, standings: list[Standing]) -> Block:
     block = [line for one in standings for line in _in_brief(frame, one)]
-    if not frame.narrated:
-        block += wrapped(in_language(frame.place.scenario.table.about), frame.width, "dim")[:2]
-        block += [[], [Span(say("main.begin", key=frame.keys.label("next")), "accent bold")]]
-    return block
+    if frame.narrated:
+        return block
+    scenario = frame.place.scenario
+    about = wrapped(in_language(scenario.table.about), frame.width, "dim")[:2]
+    begin = [[], [Span(say("main.begin", key=frame.keys.label("next")), "accent bold")]]
+    if not (reading := how_read(scenario)):
+        return block + about + begin
+    read = wrapped(reading, frame.width)  # the rest gives way to it
+    about *= bool(scenario.table.about)
+    fitting = (
+        one for one in (block + about + read, about + read) if len(one + begin) <= frame.height
+    )
+    return next(fitting, read) + begin[len(read + begin) > frame.height :]
 
 
 def _ruled(title: Line, aside: Line, width: int) -> Line:

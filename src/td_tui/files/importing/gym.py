@@ -1,16 +1,20 @@
 """Gymnasium environments that expose their transition table as `P`."""
 
+import copy
+import random
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.util import find_spec
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from td_tui.files.checking import checked
 from td_tui.files.disk import Document
-from td_tui.files.importing.maps import as_map, frozen_lake
+from td_tui.files.importing import Imported
+from td_tui.files.importing.lake import as_map, frozen_lake
 from td_tui.files.schema import WorldTable
 from td_tui.files.worlds import build_world
 from td_tui.model.grid import END
@@ -19,6 +23,20 @@ from td_tui.problems import BadInput, bad, nearest
 
 # For each state and action: (probability, next state, reward, terminated) for each outcome.
 Table = Mapping[int, Mapping[int, list[tuple[float, int, float, bool]]]]
+
+CHECKED_STEPS = 2_000
+# Gymnasium's wrappers whose `step` leaves rewards, successors and endings as they are.
+_HARMLESS = (
+    "Wrapper",
+    "ObservationWrapper",
+    "TimeLimit",
+    "OrderEnforcing",
+    "PassiveEnvChecker",
+    "RecordEpisodeStatistics",
+    "RecordVideo",
+    "RenderCollection",
+    "HumanRendering",
+)
 
 
 def make(name: str) -> Any:
@@ -35,23 +53,78 @@ def make(name: str) -> Any:
         raise bad("no_table") from None
 
 
-def from_environment(environment: Any) -> Document:
+def from_environment(environment: Any) -> Imported:
     """As a map where one has just the same dynamics, and otherwise as a list of transitions."""
     inner = getattr(environment, "unwrapped", environment)
-    table = getattr(inner, "P", None)
-    if not isinstance(table, Mapping):
-        raise bad("no_table")
-    check_size(len(table))
+    table = _table(getattr(inner, "P", inner))
     chances = np.asarray(getattr(inner, "initial_state_distrib", []), dtype=float)
     starts = np.flatnonzero(chances).tolist()
     if starts and not np.allclose(chances[starts], chances[starts[0]]):
         raise bad("uneven_starts")
+    limit = _limit_of_wrappers(environment)
+    _check_follows(inner, table)
     maps = (one for one in _maps(inner, table) if _is_same(one, table, starts))
-    document = next(maps, None) or _listed(table, starts)
-    spec = getattr(environment, "spec", None)
-    if limit := getattr(spec, "max_episode_steps", None):
+    document, left_out = next(((one, 0) for one in maps), None) or _listed(table, starts)
+    used = ["P", *["initial_state_distrib"] * bool(starts)]
+    if limit:
         document["world"]["max_steps"] = limit
-    return {"title": getattr(spec, "id", type(inner).__name__), **document}
+        used.append(f"max_episode_steps = {limit}")
+    title = getattr(getattr(environment, "spec", None), "id", type(inner).__name__)
+    return Imported({"title": title, **document}, used, ["gamma = 0.99"], (), left_out)
+
+
+def _table(given: Any) -> Table:
+    """From nested dicts or nested lists."""
+
+    def numbered(level: Any) -> Any:
+        return level.items() if isinstance(level, Mapping) else enumerate(level)
+
+    try:
+        check_size(len(given))
+        return {
+            int(state): {
+                int(action): [
+                    (float(p), int(to), float(r), bool(ends)) for p, to, r, ends in listed
+                ]
+                for action, listed in numbered(actions)
+            }
+            for state, actions in numbered(given)
+        }
+    except BadInput:
+        raise
+    except (TypeError, ValueError):
+        raise bad("no_table") from None
+
+
+def _limit_of_wrappers(environment: Any) -> int | None:
+    """The tightest time limit. A wrapper that may change what a step does is refused."""
+    limits = [getattr(getattr(environment, "spec", None), "max_episode_steps", None)]
+    while hasattr(environment, "unwrapped") and environment is not environment.unwrapped:
+        limits.append(vars(environment).get("_max_episode_steps"))
+        stepper = next(kind for kind in type(environment).__mro__ if "step" in vars(kind))
+        if stepper.__name__ not in _HARMLESS or not stepper.__module__.startswith("gym"):
+            raise bad("wrapped", name=type(environment).__name__)
+        environment = environment.env
+    return min(filter(None, limits), default=None)
+
+
+def _check_follows(inner: Any, table: Table) -> None:
+    """A table is only a claim. A copy of the environment is stepped, to see that it holds."""
+    if getattr(inner, "fickle_passenger", False):
+        raise bad("departs_from_table", how="fickle_passenger")
+    if not hasattr(inner, "np_random"):
+        return
+    twin, draw = copy.copy(inner), random.Random(0)
+    twin.render_mode = None
+    state = twin.reset(seed=0)[0]
+    for _ in range(CHECKED_STEPS):
+        if not (isinstance(state, Integral) and table.get(int(state))):
+            return
+        action = draw.choice(list(table[int(state)]))
+        to, reward, ends, *_ = twin.step(action)
+        if (to, reward, ends) not in (outcome[1:] for outcome in table[int(state)][action]):
+            raise bad("departs_from_table", how=f"{state}, {action} → {to}, {reward}")
+        state = twin.reset()[0] if ends else to
 
 
 def _maps(inner: Any, table: Table) -> Iterator[Document]:
@@ -98,8 +171,12 @@ def _is_same(document: Document, table: Table, starts: list[int]) -> bool:
     )
 
 
-def _listed(table: Table, starts: list[int]) -> Document:
-    """Gymnasium ends transitions, not states. A state that is also passed through stays open."""
+def _listed(table: Table, starts: list[int]) -> tuple[Document, int]:
+    """Gymnasium ends transitions, not states. A state that is also passed through stays open.
+
+    Only steps that can happen count. A state that no start reaches is left out where it would pass
+    through a terminal one, since its value would then be false. Also gives how many were.
+    """
     outcomes = [
         (state, action, *outcome)
         for state, actions in table.items()
@@ -107,11 +184,17 @@ def _listed(table: Table, starts: list[int]) -> Document:
         for outcome in listed
         if outcome[0]
     ]
+    onward = [(state, to) for state, *_, to, _, ends in outcomes if not ends]
+    live = _closure(starts, onward) if starts else set(table)
     terminal = {to for *_, to, _, ends in outcomes if ends} - set(starts)
-    while passed := terminal & {
-        to for state, *_, to, _, ends in outcomes if not ends and state not in terminal
-    }:
+    if starts:
+        terminal -= live
+    while not starts and (
+        passed := terminal & {to for state, to in onward if state not in terminal}
+    ):
         terminal -= passed
+    false = _closure(terminal, [(to, state) for state, to in onward]) - terminal
+    outcomes = [outcome for outcome in outcomes if outcome[0] not in false]
     transitions = [
         {
             "from": str(state),
@@ -129,4 +212,16 @@ def _listed(table: Table, starts: list[int]) -> Document:
         "terminal": names,
         "transitions": transitions,
     }
-    return {"gamma": 0.99, "world": world, "policy": {"follow": "optimal", "epsilon": 0.1}}
+    policy = {"follow": "optimal", "epsilon": 0.1}
+    return {"gamma": 0.99, "world": world, "policy": policy}, len(false)
+
+
+def _closure(sources: Iterable[int], links: list[tuple[int, int]]) -> set[int]:
+    following = defaultdict(list)
+    for state, to in links:
+        following[state].append(to)
+    found = set(queue := list(sources))
+    for state in queue:
+        queue += (new := set(following[state]) - found)
+        found |= new
+    return found

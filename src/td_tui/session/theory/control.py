@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from td_tui.learning.records import NEVER
-from td_tui.learning.run import Progress
 from td_tui.model.equations import evaluate
 from td_tui.model.policy import shared_among
 from td_tui.model.process import Process
 from td_tui.model.reach import trapped, visited
 from td_tui.model.world import Floats, Ints
 from td_tui.problems import BadInput
+from td_tui.progress import Progress
 from td_tui.session.span import has_episodes
 from td_tui.session.timeline import Moment, Timeline
 

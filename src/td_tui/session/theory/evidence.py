@@ -7,9 +7,9 @@ import numpy as np
 
 from td_tui.learning.learner import Learner
 from td_tui.learning.records import APPLIED
-from td_tui.learning.run import Progress
 from td_tui.learning.schedule import RUNNING_MEAN
 from td_tui.model.world import Floats
+from td_tui.progress import Progress
 from td_tui.session import moving
 from td_tui.session.history import history_of
 from td_tui.session.place import Place, Standing

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from td_tui.files.scenario import Scenario
-from td_tui.learning.run import Progress
 from td_tui.learning.schedule import Schedule
+from td_tui.progress import Progress
 from td_tui.session.experiment import Comparison, Entrant, compare, entrants_of
 from td_tui.session.lab import slow
 from td_tui.session.theory.subjects import sampling, td_of, usual_span

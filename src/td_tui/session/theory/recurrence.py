@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from td_tui.learning.run import Progress
 from td_tui.model.policy import uniform
 from td_tui.model.process import Process
 from td_tui.model.reach import closed_classes
 from td_tui.model.world import NONE, Flags
+from td_tui.progress import Progress
 
 
 class Recurrence(NamedTuple):

@@ -7,9 +7,10 @@ import numpy as np
 
 from td_tui.files.scenario import Scenario
 from td_tui.learning.records import MOVE, UPDATE, Records
-from td_tui.learning.run import Progress, Run
+from td_tui.learning.run import Run
 from td_tui.model.process import Process
 from td_tui.model.world import Floats, Ints
+from td_tui.progress import Progress
 from td_tui.session.place import MOST_COUNTED
 from td_tui.session.theory.subjects import check_acts, pinned, td_of
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from td_tui.files.scenario import Scenario
-from td_tui.learning.run import Progress, Run
+from td_tui.learning.run import Run
 from td_tui.learning.schedule import RUNNING_MEAN, Schedule
 from td_tui.model.process import Process
 from td_tui.model.world import Floats, Ints
+from td_tui.progress import Progress
 from td_tui.session.experiment import Comparison, Entrant, compare
 from td_tui.session.lab import slow
 from td_tui.session.span import Span

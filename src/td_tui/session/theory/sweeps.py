@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from td_tui.learning.run import Progress
 from td_tui.model.process import Process
 from td_tui.model.world import Floats
+from td_tui.progress import Progress
 
 
 @lru_cache(maxsize=1)

@@ -9,9 +9,10 @@ import numpy as np
 from td_tui.files.scenario import Scenario
 from td_tui.learning.records import CUT, GOES_ON, MOVE, Records
 from td_tui.learning.rules import td_target
-from td_tui.learning.run import Progress, Run
+from td_tui.learning.run import Run
 from td_tui.model.process import Process
 from td_tui.model.world import Floats
+from td_tui.progress import Progress
 from td_tui.session.lab import slow
 from td_tui.session.theory.subjects import pinned, td_of
 

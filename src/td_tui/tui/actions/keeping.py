@@ -7,9 +7,9 @@ from pathlib import Path
 from td_tui.explain.documents import Heading, markdown
 from td_tui.explain.exports import updates_csv, worked_updates
 from td_tui.explain.text import in_language, say
-from td_tui.files.disk import refuse_overwrite, write_text
-from td_tui.learning.run import Progress
+from td_tui.files.disk import encoded, refuse_overwrite, write_text
 from td_tui.problems import bad, located
+from td_tui.progress import Progress
 from td_tui.session import walkthrough
 from td_tui.session.desk import Desk
 from td_tui.session.headless import events_so_far
@@ -61,7 +61,7 @@ def deliver(stage: Stage, path: Path, text: str, overwrite: bool) -> None:
     if stage.is_guest:
         name = "td-tui" + path.suffix.lower()
         stage.app.call_later(
-            stage.app.deliver_binary, io.BytesIO(text.encode()), save_filename=name
+            stage.app.deliver_binary, io.BytesIO(encoded(text, path)), save_filename=name
         )
     else:
         write_text(path, text, overwrite)

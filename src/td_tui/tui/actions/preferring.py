@@ -5,8 +5,8 @@ from functools import partial
 from td_tui.explain.complaints import complaints
 from td_tui.explain.text import Voice, say
 from td_tui.files import config
-from td_tui.learning.run import Progress
 from td_tui.problems import BadInput
+from td_tui.progress import Progress
 from td_tui.session.desk import Desk
 from td_tui.tui.dialogs import Page
 from td_tui.tui.stage import Stage

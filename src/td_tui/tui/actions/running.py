@@ -5,15 +5,18 @@ from functools import partial
 
 from td_tui.explain.text import in_language, say
 from td_tui.files import builtin
-from td_tui.files.scenario import build, load
-from td_tui.learning.run import Progress
-from td_tui.problems import BadInput
+from td_tui.files.disk import with_plain_line_ends
+from td_tui.files.episodes.orders import FIELDS
+from td_tui.files.loading import ask_about_untried_actions, load, pasted
+from td_tui.files.scenario import SEEN
+from td_tui.problems import BadInput, some
+from td_tui.progress import Progress
 from td_tui.session import moving
 from td_tui.session.desk import Desk
 from td_tui.session.dials import COUNTERS
 from td_tui.session.span import has_episodes
 from td_tui.tui import what_if
-from td_tui.tui.asking import Typed, ask, changes, pick, unless_edits_are_lost
+from td_tui.tui.asking import Then, Typed, ask, changes, pick, unless_edits_are_lost
 from td_tui.tui.dialogs import WIDTH, Field
 from td_tui.tui.stage import Stage
 from td_tui.views.lines import Block, Span, indented, wrapped
@@ -84,7 +87,12 @@ async def settings(stage: Stage) -> None:
 
     def answer(typed: Typed, desk: Desk, progress: Progress) -> Desk:
         changed = changes(fields, typed)
-        return desk.at(moving.what_if(desk.place, changed, progress)) if changed else desk
+        if not changed:
+            return desk
+        place = moving.what_if(desk.place, changed, progress)
+        if "method" in changed:
+            ask_about_untried_actions(place.scenario)
+        return desk.at(place)
 
     await ask(stage, say("dialog.settings"), say("dialog.settings_how"), fields, answer)
 
@@ -106,35 +114,40 @@ async def scenarios(stage: Stage) -> None:
     )
 
 
-def paste(stage: Stage, text: str, numbering: int | None = None) -> None:
-    """Replay pasted episodes in the open world or, if they name other states, in none."""
+def paste(stage: Stage, text: str, **answers: object) -> None:
+    """Replay pasted episodes, asking about whatever they leave open."""
 
     def work(desk: Desk, progress: Progress) -> Desk:
-        scenario = desk.place.scenario
-        given = {"episodes": text.replace("\r\n", "\n").replace("\r", "\n"), "numbering": numbering}
-        try:
-            return replace(desk.opening(scenario.changed(given)), origin=desk.origin)
-        except BadInput as error:
-            if any(one.cause != "unknown_state" for one in error.problems):
-                raise
-        alone = {
-            "title": say("main.pasted_title"),
-            "gamma": scenario.gamma,
-            "episodes": given["episodes"],
-        }
-        return desk.opening(build(alone, "pasted", progress=progress))
-
-    def done() -> None:
-        stage.tell(say("main.pasted" if stage.place.scenario.has_model else "main.pasted_alone"))
+        scenario = pasted(desk.place.scenario, with_plain_line_ends(text), answers, progress)
+        is_same = scenario.source == desk.place.scenario.source
+        return replace(desk.opening(scenario), origin=desk.origin if is_same else None)
 
     def refused(error: BadInput) -> None:
-        if error.problems[0].cause != "numbering":
+        problem = error.problems[0]
+        if not problem.answers:
             stage.complain(error)
             return
-        choices = [
-            (say(f"dialog.numbering_{first}"), partial(paste, stage, text, first))
-            for first in (0, 1)
+        choices: list[tuple[str, Then]] = [
+            (_answer_label(key, value), partial(paste, stage, text, **{**answers, key: value}))
+            for key, value in problem.answers
         ]
-        stage.app.call_next(pick, stage, say("dialog.numbering"), choices)
+        choices.append((say("dialog.paste_no"), partial(stage.complain, error)))
+        question = say(f"dialog.ask_{problem.answers[0][0]}", line=problem.line)
+        stage.app.call_next(pick, stage, question, choices)
+
+    def done(had_model: bool = stage.place.scenario.has_model) -> None:
+        is_alone = had_model and not stage.place.scenario.has_model
+        stage.tell(say("main.pasted_alone" if is_alone else "main.pasted"))
 
     stage.order(work, done, refused)
+
+
+def _answer_label(key: str, value: object) -> str:
+    match key, value:
+        case "order", str(order):
+            return say("read.comma").join(say(f"read.field_{field}") for field in FIELDS[order])
+        case "actions", list(actions) if actions != [SEEN]:
+            return say("read.actions", actions=some(actions))
+        case "actions", _:
+            return say("read.actions_seen")
+    return say(f"dialog.{key}_{value}".lower())

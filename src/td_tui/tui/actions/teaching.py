@@ -7,7 +7,7 @@ from td_tui.explain.text import in_language, say
 from td_tui.explain.working import working
 from td_tui.files import builtin
 from td_tui.files.lessons import load_lesson
-from td_tui.learning.run import Progress
+from td_tui.progress import Progress
 from td_tui.session.desk import Desk
 from td_tui.session.place import WHOLE
 from td_tui.tui.actions.running import described

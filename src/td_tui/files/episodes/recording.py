@@ -6,9 +6,11 @@ from typing import IO
 
 import numpy as np
 
-from td_tui.files.cells import as_cell
+from td_tui.files.cells import as_cell, as_csv_bytes
+from td_tui.files.disk import MOST_BYTES
 from td_tui.files.scenario import Scenario
 from td_tui.learning.records import CUT, ENDED, SAMPLED, Records
+from td_tui.problems import bad
 
 
 class Recording:
@@ -24,7 +26,8 @@ class Recording:
             self.heads.append("next_action")
         if not (shared or scenario.shares_experience):
             self.heads.append("learner")
-        file.write((",".join(self.heads) + "\n").encode())
+        names = (*world.names, *world.action_names, *(one.name for one in scenario.learners))
+        self.size = file.write(as_csv_bytes(",".join(self.heads) + "\n", "".join(names)))
 
     def add(self, learner: str, moves: Records) -> None:
         rewards, which = np.unique(moves["reward"], return_inverse=True)
@@ -44,4 +47,6 @@ class Recording:
         text = io.StringIO()
         rows = zip(*(columns[head].tolist() for head in self.heads), strict=True)
         csv.writer(text, lineterminator="\n").writerows(rows)
-        self.file.write(text.getvalue().encode())
+        self.size += self.file.write(text.getvalue().encode())
+        if self.size > MOST_BYTES and self.file.seekable():
+            raise bad("too_long_to_replay", most=MOST_BYTES // 1_000_000)

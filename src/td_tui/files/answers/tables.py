@@ -1,0 +1,112 @@
+"""Answers in rows and columns."""
+
+import re
+from collections.abc import Iterator
+
+from td_tui.files.answers.typed import ENTRY, Given
+from td_tui.files.cells import (
+    find_sheet,
+    heading,
+    is_number,
+    name_in,
+    number_reader,
+    plain,
+    split_outside_brackets,
+)
+from td_tui.files.naming import Naming
+from td_tui.learning.learner import Learner
+from td_tui.model.world import World
+from td_tui.problems import BadInput, bad, located
+
+_COLUMNS = {
+    "state": "s 状态",
+    "action": "a 动作",
+    "new": """value v q v(s) q(s,a) q(s,_a) new_value estimate after final q_value v_value qvalue
+        state_value action_value values q_values 值 状态值 动作值 q值 新值""",
+    "target": "g return td_target 目标",
+    "error": "delta δ td_error 误差",
+    "learner": "",
+    "skipped": "",
+}
+HEADINGS = {
+    heading: column for column, others in _COLUMNS.items() for heading in (column, *others.split())
+}
+
+
+def under_headings(text: str, learner: Learner) -> list[Given]:
+    sheet = find_sheet(text, HEADINGS, ("state", "new", *["action"] * learner.by_action))
+    if sheet is None:
+        return []
+    number, found = number_reader(sheet.separator), []
+    for line, cells in sheet.rows:
+        row = {column: cells[at].strip() for column, at in sheet.columns.items()}
+        is_ours = name_in(row.get("learner", "")) in ("", learner.name)
+        figures = row["new"], row.get("target", ""), row.get("error", "")
+        if is_ours and row.get("skipped", "").lower() != "true" and any(figures):
+            with located(line=line):
+                for figure in (figure for figure in figures if figure and "/" not in figure):
+                    number(figure)  # refuses what is no number, or could be two
+            found.append(Given(line, row["state"], row.get("action", ""), *figures))
+    if not found:
+        raise bad("no_answers")
+    return found
+
+
+def as_the_map(text: str, world: World) -> Iterator[Given]:
+    """Values laid out as the grid is, with anything at all on cells that have none."""
+    grid, rows = world.grid, []
+    for line, typed in enumerate(text.split("\n"), 1):
+        typed = plain(typed).strip("[],| ")
+        cells = re.split(r"\s*[;\t|]\s*" if re.search("[;\t|]", typed) else r"[,\s]+", typed)
+        if any(map(is_number, cells)) and grid and len(cells) == grid.width:
+            rows.append((line, cells))
+    found = [(line, cell) for line, cells in rows for cell in cells]
+    if grid and len(rows) == grid.height and all(is_number(found[at][1]) for at in world.acting):
+        yield from (Given(found[at][0], world.names[at], "", found[at][1]) for at in world.acting)
+
+
+def by_action(text: str, naming: Naming) -> Iterator[Given]:
+    """A row for each state, and a column for each action."""
+    actions: list[str] = []
+    for line, typed in enumerate(text.split("\n"), 1):
+        cells = _cells(plain(typed))
+        if not actions:
+            actions = _actions_heading(cells, naming) if line <= 50 else []
+        elif "".join(cells).strip("-: "):
+            if any(cells[len(actions) + 1 :]):
+                raise bad("too_many_cells", line=line, count=len(cells), wanted=len(actions) + 1)
+            for action, cell in zip(actions, cells[1:], strict=False):
+                if cell.lower() not in ("", "-", "nan"):
+                    yield Given(line, cells[0], action, cell)
+
+
+def _cells(typed: str) -> list[str]:
+    for separator in ";\t|,":
+        if len(cells := split_outside_brackets(typed.strip("|"), separator)) > 1:
+            return [cell.strip(' "') for cell in cells]
+    return re.findall(r"\([^()]*\)|\S+", typed)
+
+
+def _actions_heading(cells: list[str], naming: Naming) -> list[str]:
+    """The actions that these cells name, after any corner cell; none if they are no header."""
+    world = naming.world
+    owners = dict(zip(world.action.tolist(), world.owner.tolist(), strict=True)).values()
+
+    def is_action(head: str) -> bool:
+        for state in owners:
+            try:
+                return naming.choice(state, head) >= 0
+            except BadInput as error:
+                if error.problems[0].answers:  # a number, which the rows will ask about
+                    return True
+        return False
+
+    heads = [
+        q[1].rpartition(",")[2].strip() if (q := ENTRY.fullmatch(one)) else one for one in cells
+    ]
+    if heads and (heading(heads[0]) in HEADINGS or not is_action(heads[0])):
+        if naming.has(heads[0]) and heading(heads[0]) not in HEADINGS:
+            return []
+        del heads[0]
+    heads = [head for head in heads if head]
+    return heads if len({*heads}) == len(heads) > 1 and all(map(is_action, heads)) else []

@@ -1,0 +1,1 @@
+"""Episode files: text → rows → scripts to replay, and back."""

@@ -1,0 +1,93 @@
+"""Keys that come during slow work wait for it, and so mean what they would once it is done."""
+
+from collections import deque
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING
+
+from textual import events
+
+if TYPE_CHECKING:
+    from td_tui.tui.stage import Stage
+
+Input = events.Key | events.Paste
+
+ALWAYS_CANCELS = "ctrl+g"
+# After one of these, a letter may be meant for a dialog or for the editor.
+_LEAD_ELSEWHERE = [
+    "forward",
+    "goto",
+    "settings",
+    "scenarios",
+    "editor",
+    "lessons",
+    "outline",
+    "bookmarks",
+    "save",
+    "export",
+    "palette",
+    "help",
+    "quit",
+    "restart",
+    "quiz",
+]
+
+
+class TypedAhead:
+    def __init__(self, stage: "Stage") -> None:
+        self._stage = stage
+        self._held: deque[tuple[Input, Callable[[Input], Awaitable[None]]]] = deque()
+        self._is_releasing = False
+
+    def __bool__(self) -> bool:
+        return bool(self._held)
+
+    def clear(self) -> None:
+        self._held.clear()
+
+    async def offer(self, event: Input, take: Callable[[Input], Awaitable[None]]) -> None:
+        stage = self._stage
+        if stage.working and getattr(event, "key", "") == ALWAYS_CANCELS and stage.is_active:
+            stage.cancel()
+        elif (self._held or self._must_wait) and not self._may_overtake(event):
+            self._held.append((event, take))
+            stage.draw()
+        else:
+            await take(event)
+
+    def release(self) -> None:
+        """One at a time, so that a dialog which one key opens is there for the next."""
+        if self._held and not self._is_releasing:
+            self._is_releasing = self._stage.app.call_later(self._take_next)
+
+    async def _take_next(self) -> None:
+        self._is_releasing = False
+        if self._held and not self._must_wait:
+            event, take = self._held.popleft()
+            await take(event)
+            self.release()
+
+    @property
+    def cancel_key(self) -> str:
+        return ALWAYS_CANCELS if self._leads_elsewhere else self._stage.keys.label("cancel")
+
+    @property
+    def _must_wait(self) -> bool:
+        stage = self._stage
+        return bool(stage.opening or (stage.working and stage.is_active and not stage.playing))
+
+    def _action(self, event: Input) -> str | None:
+        if isinstance(event, events.Paste):
+            return "scenarios"  # as it opens another, and may ask first
+        return self._stage.keys.action_for(event.key, event.character)
+
+    @property
+    def _leads_elsewhere(self) -> bool:
+        leading = (*_LEAD_ELSEWHERE, *["next"] * self._stage.place.quiz)
+        return any(self._action(event) in leading for event, _ in self._held)
+
+    def _may_overtake(self, event: Input) -> bool:
+        """Cancelling and quitting need not wait, where no earlier key can change what they mean."""
+        stage, action = self._stage, self._action(event)
+        if action not in ("cancel", "main", "quit") or not stage.working or self._leads_elsewhere:
+            return False
+        return action == "cancel" or not (stage.desk.editing or stage.saving)
