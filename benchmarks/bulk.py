@@ -71,9 +71,9 @@ def against_bare(name, source, learner, bare):
         rate(OUR_STEPS, api.compare, scenario, runs=100, steps=OUR_STEPS // 100, threads=threads)
         for threads in (1, 2)
     )
-    report(f"{name}: run", f"{ours:.0f} / {plain:.1f} M/s = {ours / plain:.1f}×", "8×")
+    report(f"{name}: run", f"{ours:.0f} / {plain:.1f} M/s = {ours / plain:.1f}×", "10×")
     report(
-        f"{name}: compare, one thread", f"{one:.0f} / {plain:.1f} M/s = {one / plain:.1f}×", "8×"
+        f"{name}: compare, one thread", f"{one:.0f} / {plain:.1f} M/s = {one / plain:.1f}×", "10×"
     )
     report(f"{name}: compare, two threads", f"{two:.0f} M/s = {two / one:.2f}× one", "1.7×")
 

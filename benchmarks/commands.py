@@ -96,6 +96,26 @@ def main():
         "--episodes=100",
         "--set=learners=[{method='td',batch=true}]",
     )
+    values = ",".join(f"{at / 501:.4f}" for at in range(1, 501))
+    for name, source, key in (
+        ("the 8×8 lake", "frozen-lake-8x8", "alpha"),
+        *(("50×50", random_grid(50, "max_steps = 50"), key) for key in ("alpha", "world.slip")),
+    ):
+        sweep = ("--episodes=1000", "--runs=2", f"--sweep={key}={values}")
+        timed(f"compare, 500 values of {key} on {name}", "compare", source, *sweep)
+    (FOLDER / "values.txt").write_text("s1 = 3\ns2 = 5\n")
+    for name, source in (("5×5", "default"), ("100×100", random_grid(100, policy=""))):
+        traced = (source, "--steps=100000", "--set=TD.lambda=0.9")
+        timed(f"run, λ 0.9, 100,000 steps on {name}", "run", *traced)
+        timed("grade wrong values for the same", "grade", *traced, "--values=values.txt")
+    timed(
+        "refuse to grade more",
+        "grade",
+        "default",
+        "--steps=100001",
+        "--values=values.txt",
+        status=2,
+    )
     timed("worksheet", "worksheet", "default")
     timed("new, from Taxi", "new", "taxi.toml", "--from=gym:Taxi-v4")
     timed("check, the longest lesson", "check", "05-convergence")

@@ -382,3 +382,36 @@ async def test_a_monkey_cannot_crash_it(seed):
         await user.pilot.pause()
         app.stage.cancel()
         assert app.is_running and len(seen) > 8
+
+
+@pytest.mark.parametrize(
+    "text", ["A, 1, B, 2", "s1, 5, s2, 1, s3", "s1, -1, s2", "(1,1), north, (1,2), -1"]
+)
+async def test_pasting_agrees_with_replay(text):
+    Path("mine.txt").write_text(text)
+    replayed = api.load(replay="mine.txt")
+    async with using() as user:
+        user.app.post_message(events.Paste(text))
+        await user.sees("Read 1 episode")
+        assert api.how_read(user.place.scenario) == api.how_read(replayed)
+        await user.press("e")
+        assert user.place.standings[0].values.tolist() == api.run(replayed)["TD"].values.tolist()
+
+
+async def test_a_paste_asks_what_it_cannot_tell():
+    async with using("slippery-4x3") as user:
+        user.app.post_message(events.Paste("(1,1), -0.04, (1,2)"))
+        await user.sees("(x, y) from the bottom left")
+        await user.press("down", "down", "enter", "space")
+        assert "s9 → s5" in user.text
+
+
+async def test_an_exam_question_is_entered_in_the_app():
+    async with using() as user:
+        user.app.post_message(events.Paste("s,a,r,sp\nA,back,6,C\nA,on,0,A\nC,on,1,A"))
+        await user.sees("Each step is a sample")
+        await user.press("enter")
+        await user.sees("3 samples")
+        await user.press("s", *"0.5", "tab", *"0.5", "tab", *"{A={back=3}, C={on=4, back=2}}")
+        await user.press("tab", "tab", "tab", *"q-learning", "enter", "space")
+        assert "= 5.5" in user.text and "cut" not in user.text

@@ -11,7 +11,7 @@ import pytest
 import td_tui
 from td_tui import api
 from td_tui.learning import engine
-from td_tui.learning.run import draws
+from td_tui.learning.draws import next_row, stream_at, uniform
 from td_tui.session.sweep import u_curves
 from tests.helpers import ROOT, place_after, refusal
 from tests.test_methods import LEARNERS
@@ -45,11 +45,18 @@ def test_compiled_and_plain_agree_bit_for_bit(learner, monkeypatch):
     assert fast.memory.table.tobytes() == plain.memory.table.tobytes()
 
 
+@pytest.mark.parametrize(("seed", "block", "row"), [(5, 0, 3), (2**63 - 1, 77, 10**10)])
+def test_the_loops_draws_are_numpys(seed, block, row):
+    stream, ours = stream_at(seed, block, row), []
+    with np.errstate(over="ignore"):
+        for _ in range(500):
+            ours += [uniform(stream, purpose) * 2**32 for purpose in range(4)]
+            next_row(stream)
+    raw = np.random.PCG64([seed, block]).advance(2 * row).random_raw(1000).tolist()
+    assert ours == [half for number in raw for half in (number % 2**32, number >> 32)]
+
+
 def test_a_seed_means_the_same_on_every_machine():
-    raw = np.random.PCG64([5, 0]).random_raw(8).tolist()
-    assert draws(5, 0, 3, 1).tolist() == [
-        [raw[6] % 2**32, raw[6] >> 32, raw[7] % 2**32, raw[7] >> 32]
-    ]
     result = api.run(api.load("default"), episodes=100)
     assert (result["TD"].steps, round(result["TD"].rmse, 2), round(result["MC"].rmse, 2)) == (
         863,

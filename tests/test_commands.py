@@ -7,6 +7,7 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -195,3 +196,12 @@ def test_the_docs_name_every_action_and_command():
     keys, commands = ((ROOT / "docs" / page).read_text() for page in ("keys.md", "commands.md"))
     assert [action for action in DEFAULT_KEYS if f"`{action}`" not in keys] == []
     assert [name for name in COMMANDS if f"`td-tui {name}" not in commands] == []
+
+
+@pytest.mark.parametrize("kind", ["svg", "pdf", "png"])
+def test_a_figures_title_may_hold_anything(cli, kind):
+    title = r'--set=title="a\u0001b\u0000c\u001b ⭐ $x"'
+    result = cli("compare", "default", "--steps=3", "--runs=2", title, f"--plot=figure.{kind}")
+    assert (result.status, result.err) == (0, "")
+    if kind == "svg":
+        assert ElementTree.parse("figure.svg").getroot().tag.endswith("svg")

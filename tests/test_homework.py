@@ -44,6 +44,7 @@ def test_each_seed_gives_its_own_sheet_and_the_same_one_again(cli, name):
 
 
 NASTY = r"title=\input{secret} 100% $x_1^2$ <b>*a*</b> [l](http://x) | ~#&"
+NASTY += " Win $→ stop ⭐ ☂ ½ ß²·α ─ … 🎲"
 
 
 def test_users_text_stays_text_in_markdown(cli):

@@ -158,3 +158,59 @@ async def test_serve_keeps_to_loopback_and_to_itself(home):
             await sees("deliver_file_start")
             await asyncio.sleep(0.5)
     assert [path for path in home.rglob("*") if path.is_file()] == []
+
+
+async def seen_by(visitor, text):
+    output = b""
+    while text.encode() not in output:
+        data = (await visitor.receive(60)).data
+        output += data if isinstance(data, bytes) else data.encode()
+    return output
+
+
+async def test_serve_answers_its_own_page_alone_and_so_many_visitors():
+    aiohttp, port = pytest.importorskip("aiohttp"), free_port()
+    options = ["--port", str(port), "--visitors=1", "--public-url=https://td.example"]
+    here = f"http://127.0.0.1:{port}"
+
+    async def status(**headers):
+        async with session.get(f"{here}/", headers=headers) as page:
+            pass
+        try:
+            async with session.ws_connect(f"{here}/ws", headers=headers) as visitor:
+                await seen_by(visitor, "step 0")
+        except aiohttp.WSServerHandshakeError as error:
+            assert error.status == page.status
+        while (await session.get(f"{here}/")).status == 503 != page.status:
+            await asyncio.sleep(0.05)
+        return page.status
+
+    with serving([TD_TUI, "serve", *options], port):
+        async with aiohttp.ClientSession() as session:
+            for origin in ("http://other.example", "null", f"http://127.0.0.1:{port + 1}"):
+                assert await status(Origin=origin) == 403
+            rebound = f"other.example:{port}"
+            assert await status(Host=rebound, Origin=f"http://{rebound}") == 403
+            assert await status(Origin=here) == 200
+            assert await status(Host="localhost:9", Origin="http://localhost:9") == 200
+            assert await status(Host="td.example", Origin="https://td.example") == 200
+            assert await status(Origin="https://td.example") == 200
+            async with session.ws_connect(f"{here}/ws"):
+                assert await status() == 503
+
+
+async def test_a_visitor_gets_only_so_large_a_window_and_so_much_time_and_memory():
+    aiohttp, port = pytest.importorskip("aiohttp"), free_port()
+    options = ["--port", str(port), "--seconds=2", "--memory=600"]
+    with serving([TD_TUI, "serve", *options], port):
+        async with (
+            aiohttp.ClientSession() as session,
+            session.ws_connect(f"http://127.0.0.1:{port}/ws?width=20000&height=20000") as visitor,
+        ):
+            await visitor.send_json(["resize", {"width": 20_000, "height": 20_000}])
+            await visitor.send_json(["stdin", "f9000m steps\r"])
+            output = await seen_by(visitor, "the 2 s that this server allows")
+            assert max(map(int, re.findall(rb"\x1b\[(\d+);\d+H", output))) == 150
+            await visitor.send_json(["resize", {"width": 80, "height": 24}])
+            await visitor.send_json(["stdin", "\x07yr500\t500\t\t\t\t\t0.2\r"])
+            await seen_by(visitor, "more memory than")

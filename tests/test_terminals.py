@@ -211,3 +211,19 @@ def test_a_bad_key_in_the_config_is_reported(home):
         assert (
             b'Did you mean "next"' in terminal.output and b'"hyper" is not a key' in terminal.output
         )
+
+
+@pytest.mark.parametrize("keys", ["zz", "\x7f" * 3 + "q"])
+def test_a_click_and_keys_in_one_write_in_the_palette(keys):
+    with Terminal([TD_TUI]) as terminal:
+        terminal.wait_for("step 0")
+        terminal.press(":", "type to search")
+        terminal.send(f"\x1b[<0;20;12M\x1b[<0;20;12m{keys}")
+        terminal.read_for(0.5)
+        assert terminal.process.poll() is None and b"Traceback" not in terminal.output
+
+
+@pytest.mark.parametrize("name", ["xx_YY.UTF-8", "xx_YY"])
+def test_chinese_where_the_named_locale_is_not_installed(name):
+    with Terminal([TD_TUI, "--lang", "zh"], env={"LC_ALL": name}) as terminal:
+        terminal.wait_for("回合")

@@ -5,7 +5,6 @@ a column for each of `scenario.world.action_names`. Where there is no such state
 they hold NaN. A mistake in the input raises `BadInput`, a `ValueError` that says what is wrong.
 """
 
-from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -182,10 +181,9 @@ def compare(
     """Many independent runs. `result["TD"].rmse` has a figure for each of `result.at`."""
     span = span_of(replace(scenario, episodes=None), episodes, steps, least=1)
     assert span is not None
-    blocks = experiment.compare(
+    return experiment.compare(
         sweep.entrants(scenario, sweeps or {}), runs, span, progress, threads, logarithmic
     )
-    return deque(blocks, maxlen=1).pop()
 
 
 def _by_state(world: World, values: Floats) -> Floats:

@@ -11,7 +11,6 @@ from td_tui.cli import comparison, options
 from td_tui.cli.framework import Count
 from td_tui.cli.options import FILE, option
 from td_tui.cli.output import echo, echo_json, progress_bar
-from td_tui.files.cells import as_csv_bytes
 from td_tui.files.disk import writing
 from td_tui.problems import bad, located
 from td_tui.session.experiment import MOST_RUNS
@@ -59,7 +58,7 @@ def compare(
                 scenario, sweeps=parse_sweeps(sweeps), progress=progress, **experiment
             )
         if table:
-            table.write(as_csv_bytes(comparison.as_csv(result)))
+            comparison.write_csv(result, table)
         if picture and plot_file:
             from td_tui.cli.figure import draw
 

@@ -4,28 +4,27 @@ import csv
 import io
 import math
 from collections.abc import Iterator
+from typing import IO
 
 import numpy as np
 
 from td_tui.cli import tables
 from td_tui.explain.describing import bias_claim, truth_name
 from td_tui.explain.text import say
-from td_tui.files.cells import as_cell
+from td_tui.files.cells import as_cell, as_csv_bytes
 from td_tui.model.world import Floats
-from td_tui.session.experiment import Comparison, Entrant, Tally
+from td_tui.session.experiment import Comparison
 from td_tui.session.sweep import mean_rmse, u_curves
+from td_tui.session.tally import Tally
 from td_tui.views.axes import Axis
 from td_tui.views.lines import text_of
 from td_tui.views.plot import Series, plot
 from td_tui.views.theory.many_runs import u_plot, unit_of
 
 
-def curves(entrant: Entrant, tally: Tally, by_episode: bool) -> dict[str, Floats]:
+def curves(tally: Tally, by_episode: bool) -> dict[str, Floats]:
     """One figure for each point. Bias², variance and MSE are means over the non-terminal states."""
-    acting = entrant.scenario.world.acting
-    with np.errstate(all="ignore"):
-        bias_squared = (tally.bias[:, acting] ** 2).mean(axis=1)
-        variance = tally.variance[:, acting].mean(axis=1)
+    bias_squared, variance = tally.over_states
     found = {
         "rmse": tally.rmse,
         "rmse_sd": tally.rmse_spread,
@@ -40,7 +39,10 @@ def curves(entrant: Entrant, tally: Tally, by_episode: bool) -> dict[str, Floats
 
 
 def as_data(result: Comparison) -> dict[str, object]:
-    learners = {}
+    return {"runs": result.runs, "at": result.at.tolist(), "learners": _learners(result)}
+
+
+def _learners(result: Comparison) -> Iterator[tuple[str, object]]:
     for entrant, tally, overall in zip(
         result.entrants, result.tallies, mean_rmse(result), strict=True
     ):
@@ -51,34 +53,27 @@ def as_data(result: Comparison) -> dict[str, object]:
             "bias_if_visited": tally.bias_if_visited[-1],
             "runs_that_visited": tally.visitors[-1].astype(int),
         }
-        learners[entrant.label] = {
-            "settings": dict(entrant.settings),
-            "mean_rmse": overall,
-            **{
-                name: ys.tolist()
-                for name, ys in curves(entrant, tally, result.span.by_episode).items()
-            },
-            **{name: tables.by_state(entrant.scenario.world, xs) for name, xs in final.items()},
-        }
-    return {"runs": result.runs, "at": result.at.tolist(), "learners": learners}
+        data = {"settings": dict(entrant.settings), "mean_rmse": overall}
+        data |= {name: ys.tolist() for name, ys in curves(tally, result.span.by_episode).items()}
+        data |= {name: tables.by_state(entrant.scenario.world, xs) for name, xs in final.items()}
+        yield entrant.label, data
 
 
-def as_csv(result: Comparison) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    for index, (entrant, tally) in enumerate(zip(result.entrants, result.tallies, strict=True)):
-        columns = curves(entrant, tally, result.span.by_episode)
-        if index == 0:
-            writer.writerow(
-                ["learner", "episodes" if result.span.by_episode else "steps", *columns]
-            )
-        for at, *figures in zip(
-            result.at.tolist(), *(ys.tolist() for ys in columns.values()), strict=True
-        ):
-            writer.writerow(
-                [as_cell(entrant.label), at, *(x if math.isfinite(x) else "" for x in figures)]
-            )
-    return text.getvalue()
+def write_csv(result: Comparison, file: IO[bytes]) -> None:
+    by_episode = result.span.by_episode
+    heads = [
+        "learner",
+        "episodes" if by_episode else "steps",
+        *curves(result.tallies[0], by_episode),
+    ]
+    file.write(as_csv_bytes(",".join(heads) + "\n", "".join(result.labels)))
+    for label, tally in zip(result.labels, result.tallies, strict=True):
+        text, columns = io.StringIO(), (ys.tolist() for ys in curves(tally, by_episode).values())
+        csv.writer(text, lineterminator="\n").writerows(
+            [as_cell(label), at, *(x if math.isfinite(x) else "" for x in figures)]
+            for at, *figures in zip(result.at.tolist(), *columns, strict=True)
+        )
+        file.write(text.getvalue().encode())
 
 
 def report(result: Comparison, logarithmic: bool) -> Iterator[str]:
@@ -101,7 +96,7 @@ def report(result: Comparison, logarithmic: bool) -> Iterator[str]:
     for entrant, tally, overall in zip(
         result.entrants, result.tallies, mean_rmse(result), strict=True
     ):
-        last = {name: float(ys[-1]) for name, ys in curves(entrant, tally, False).items()}
+        last = {name: float(ys[-1]) for name, ys in curves(tally, False).items()}
         figures = [
             last["rmse"],
             last["rmse_sd"],

@@ -96,10 +96,10 @@ def _learning_curves(figure: Figure, result: Comparison, logarithmic: bool) -> N
     titles = {"rmse": "cli.rmse_with_spread", **sides}
     panels = figure.subplot_mosaic([["rmse", side] for side in sides], width_ratios=[3, 2])
     first, lines = int(logarithmic), []
-    for entrant, tally, look in zip(result.entrants, result.tallies, _looks(), strict=False):
+    for tally, look in zip(result.tallies, _looks(), strict=False):
         found = {
             name: _drawable(ys[first:])
-            for name, ys in curves(entrant, tally, result.span.by_episode).items()
+            for name, ys in curves(tally, result.span.by_episode).items()
         }
         for name, axes in panels.items():
             (line,) = axes.plot(result.at[first:], found[name], **look)

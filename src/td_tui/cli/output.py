@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from time import monotonic
 from typing import Any
 
@@ -27,13 +28,24 @@ def _write(texts: Iterable[str], err: bool = False) -> None:
         raise OSError(errno.EBADF, os.strerror(errno.EBADF))
 
 
-def echo_json(data: object) -> None:
+def echo_json(data: dict[str, Any]) -> None:
     """Strict JSON, in which a number that is not finite is null."""
+    _write(chain(_json(iter(data.items())), "\n"))
+
+
+def _json(data: object) -> Iterator[str]:
+    """An iterator of pairs is an object, written a member at a time so that it is never whole."""
+    if isinstance(data, Iterator):
+        yield "{"
+        for at, (key, value) in enumerate(data):
+            yield ", " * bool(at) + json.dumps(key) + ": "
+            yield from _json(value)
+        yield "}"
+        return
     try:
-        text = json.dumps(data, allow_nan=False)
+        yield json.dumps(data, allow_nan=False)
     except ValueError:
-        text = json.dumps(_finite(data), allow_nan=False)
-    _write([text, "\n"])
+        yield json.dumps(_finite(data), allow_nan=False)
 
 
 def _finite(data: object) -> object:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from td_tui.files.checking import checked
 from td_tui.files.disk import Document
 from td_tui.files.episodes.reading import Conventions, Episodes, read_episodes
@@ -13,7 +15,7 @@ from td_tui.files.policies import build_policy
 from td_tui.files.schema import ScenarioTable
 from td_tui.files.settings import Settings, with_settings
 from td_tui.files.worlds import build_world
-from td_tui.learning.learner import Learner, rmse
+from td_tui.learning.learner import Learner, root_mean_square
 from td_tui.learning.run import Run
 from td_tui.model.optimal import refuse_endless
 from td_tui.model.policy import uniform
@@ -67,7 +69,7 @@ class Scenario:
 
     def rmse(self, learner: Learner, values: Floats) -> float | None:
         truth = self.truth(learner)
-        return None if truth is None else float(rmse(self.world, values, truth))
+        return None if truth is None else float(root_mean_square(self.world, values - truth))
 
     def need_model(self) -> None:
         if not self.has_model:
@@ -120,6 +122,7 @@ def build(
         world = None
         if table.world is not None:
             world = old.world if (old := kept("world")) else build_world(table.world)
+            world = world.sharing(like.world) if like and not old else world
             if table.actions is not None:
                 raise bad("actions_with_world", "actions")
         elif table.episodes is None:
@@ -143,7 +146,7 @@ def build(
             process = Process(world, uniform(world), table.gamma)
         else:
             old = kept("world", "policy", "gamma")
-            process = old.process if old else _process(table, world, progress)
+            process = old.process if old else _process(table, world, like, progress)
     scenario = Scenario(source, document, table, process, learners, episodes)
     for learner in learners:
         if scenario.has_model:  # solve now, where a refusal can still be reported
@@ -154,8 +157,13 @@ def build(
     return scenario
 
 
-def _process(table: ScenarioTable, world: World, progress: Progress) -> Process:
-    process = Process(world, build_policy(table.policy, world, table.gamma, progress), table.gamma)
+def _process(
+    table: ScenarioTable, world: World, like: Scenario | None, progress: Progress
+) -> Process:
+    policy = build_policy(table.policy, world, table.gamma, progress)
+    if like and np.array_equal(policy, like.process.policy):  # a sweep holds hundreds of them
+        policy = like.process.policy
+    process = Process(world, policy, table.gamma)
     if table.gamma == 1:
         refuse_endless(world, process.trapped)
     process.check_solvable()

@@ -2,13 +2,10 @@
 
 import numpy as np
 
-from td_tui.learning.records import FIRST_ACTION, START, Dynamics, Indices, Memory, Rule, Tape
+from td_tui.learning.draws import FIRST_ACTION, START, uniform
+from td_tui.learning.records import Dynamics, Indices, Memory, Rule, Tape
 from td_tui.learning.rules import greediest, step_size
 from td_tui.model.world import Floats
-
-
-def uniform(tape: Tape, row: int, purpose: int) -> float:
-    return float(tape.draws[row, purpose]) * 2.0**-32
 
 
 def run_of(first: Indices, at: int) -> tuple[int, int]:
@@ -18,15 +15,16 @@ def run_of(first: Indices, at: int) -> tuple[int, int]:
 
 def sample(cdf: Floats, first: int, stop: int, u: float) -> int:
     """The first index whose cumulative probability exceeds u."""
-    while stop - first > 8:
+    while stop - first > 5:
         middle = (first + stop) // 2
         if u < cdf[middle - 1]:
             stop = middle
         else:
             first = middle
     found = first
-    for index in range(first, stop - 1):  # counting beats a search that the CPU cannot predict
-        found += u >= cdf[index]
+    for ahead in range(4):  # counting beats a search that the CPU cannot predict
+        if first + ahead + 1 < stop:
+            found += u >= cdf[np.uint32(first + ahead)]
     return found
 
 
@@ -67,7 +65,7 @@ def choose(world: Dynamics, rule: Rule, memory: Memory, state: int, u: float) ->
     return best
 
 
-def begin_episode(world: Dynamics, rule: Rule, memory: Memory, tape: Tape, row: int) -> None:
+def begin_episode(world: Dynamics, rule: Rule, memory: Memory, tape: Tape) -> None:
     agent = memory.agent[0]
     agent["began"] = agent["step"]
     agent["gain"] = 0.0
@@ -77,6 +75,6 @@ def begin_episode(world: Dynamics, rule: Rule, memory: Memory, tape: Tape, row: 
     if agent["step"] < len(tape.script):
         agent["state"] = tape.script[agent["step"]]["state"]
     else:
-        state = world.starts[int(uniform(tape, row, START) * len(world.starts))]
+        state = world.starts[int(uniform(tape.stream, START) * len(world.starts))]
         agent["state"] = state
-        agent["choice"] = choose(world, rule, memory, state, uniform(tape, row, FIRST_ACTION))
+        agent["choice"] = choose(world, rule, memory, state, uniform(tape.stream, FIRST_ACTION))

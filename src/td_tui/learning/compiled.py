@@ -8,10 +8,10 @@ from typing import Any
 import numba
 from numba.extending import register_jitable
 
-from td_tui.learning import acting, loop, methods, records, rules, survey
+from td_tui.learning import acting, draws, loop, methods, records, rules, survey
 from td_tui.model import world
 
-_MODULES = (acting, loop, methods, rules, survey)
+_MODULES = (acting, draws, loop, methods, rules, survey)
 # Nothing in the loop allocates, so it has no references to count.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 

@@ -42,6 +42,6 @@ def load(example: tuple[object, ...]) -> None:
             if _best is PLAIN and not _trouble and find_spec("numba"):
                 from td_tui.learning.compiled import compile_survey
 
-                _best = Engine(compile_survey(example), 1 << 16)
+                _best = Engine(compile_survey(example), 1 << 18)
         except Exception as error:  # a broken install may raise anything at all
             _trouble = f"numba: {type(error).__name__}: {error}".partition("\n")[0][:120]

@@ -135,8 +135,7 @@ class Learner:
             return world.per_state(np.add, tables * process.policy)
 
 
-def rmse(world: World, values: Floats, truth: Floats) -> Floats:
-    """Over the non-terminal states, along the last axis."""
+def root_mean_square(world: World, errors: Floats) -> Floats:
+    """Over the non-terminal states, along the last axis. Every other state's error is 0."""
     with np.errstate(all="ignore"):
-        errors = values - truth  # 0 in every other state
         return np.asarray(np.sqrt(np.einsum("...s,...s", errors, errors) / len(world.acting)))

@@ -1,14 +1,13 @@
 """The one loop. Stepping runs it as it stands; bulk work runs it compiled."""
 
-from td_tui.learning.acting import begin_episode, choose, outcome_of, uniform
+from td_tui.learning.acting import begin_episode, choose, outcome_of
+from td_tui.learning.draws import NEXT_ACTION, OUTCOME, next_row, uniform
 from td_tui.learning.methods import Experience, learn
 from td_tui.learning.records import (
     CUT,
     ENDED,
     GOES_ON,
     NEVER,
-    NEXT_ACTION,
-    OUTCOME,
     SAMPLED,
     Dynamics,
     Memory,
@@ -27,32 +26,33 @@ def advance(
     """
     agent = memory.agent[0]
     room = len(memory.rewards) if rule.window > len(memory.rewards) else NEVER
-    while row < len(tape.draws) and agent["step"] < steps and agent["episodes"] < episodes:
+    while row < tape.rows and agent["step"] < steps and agent["episodes"] < episodes:
         if agent["state"] == NONE:
-            begin_episode(world, rule, memory, tape, row)
+            begin_episode(world, rule, memory, tape)
         elif agent["step"] - agent["began"] < room or agent["endless"]:
-            take_step(world, rule, memory, tape, row)
+            take_step(world, rule, memory, tape)
         else:
             break
         row += 1
+        next_row(tape.stream)
         if agent["refit_due"]:
             break
     return row
 
 
-def take_step(world: Dynamics, rule: Rule, memory: Memory, tape: Tape, row: int) -> None:
+def take_step(world: Dynamics, rule: Rule, memory: Memory, tape: Tape) -> None:
     agent = memory.agent[0]
     state, choice, explored = agent["state"], agent["choice"], agent["explored"]
     step = agent["step"] + 1
     replaying = len(tape.script) > 0
-    u = uniform(tape, row, NEXT_ACTION)
+    u = uniform(tape.stream, NEXT_ACTION)
     if replaying:
         given = tape.script[step - 1]
         choice, outcome, reward = given["choice"], given["outcome"], given["reward"]
         explored = NONE
         next_state, next_choice, ending = given["next_state"], given["next_choice"], given["ending"]
     else:
-        outcome = outcome_of(world, choice, uniform(tape, row, OUTCOME))
+        outcome = outcome_of(world, choice, uniform(tape.stream, OUTCOME))
         next_state, reward, next_choice = world.next_state[outcome], world.reward[outcome], NONE
         ending = CUT if step - agent["began"] == world.max_steps else GOES_ON
         if world.terminal[next_state]:
@@ -84,7 +84,7 @@ def take_step(world: Dynamics, rule: Rule, memory: Memory, tape: Tape, row: int)
         agent["state"], agent["choice"] = next_state, next_choice
     else:
         agent["episodes"] += 1
-        begin_episode(world, rule, memory, tape, row)
+        begin_episode(world, rule, memory, tape)
 
 
 def remember(world: Dynamics, memory: Memory, step: int, entry: int, reward: float) -> None:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from td_tui.learning.draws import Stream
 from td_tui.model.world import Flags, Floats, Ints
 
 Records = NDArray[Any]
@@ -16,8 +17,6 @@ GOES_ON, ENDED, CUT = range(3)
 NOTHING, STATE, SAMPLED, MEAN, MAX, BATCH = range(6)
 # What became of an update.
 APPLIED, REPEAT_VISIT, NO_NEXT_ACTION = range(3)
-# The four uniform numbers that each step is given, whether it uses them or not.
-OUTCOME, NEXT_ACTION, START, FIRST_ACTION = range(4)
 NEVER = 2**62
 
 
@@ -133,7 +132,8 @@ class Memory(NamedTuple):
 class Tape(NamedTuple):
     """Where a stretch of the loop takes its experience from, and what it writes down."""
 
-    draws: NDArray[np.uint32]  # a row for each step
+    stream: Stream
+    rows: int  # how many steps' draws it may take
     script: Records  # Moves to replay in place of sampling; empty if none
     read_from: Floats  # the table that targets read: the learner's own, or a fixed one
     moves: Records  # a ring of the latest Moves; empty to keep none

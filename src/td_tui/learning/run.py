@@ -1,6 +1,7 @@
 """One learner's run: feeds the loop its draws, and gives it room."""
 
 import copy
+import math
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, Self
@@ -10,7 +11,9 @@ from numpy.typing import NDArray
 
 from td_tui.learning import engine
 from td_tui.learning.batch import refit
+from td_tui.learning.draws import stream_at
 from td_tui.learning.learner import Learner
+from td_tui.learning.methods import FAINTEST_TRACE
 from td_tui.learning.records import (
     AGENT,
     BATCH,
@@ -33,6 +36,7 @@ from td_tui.problems import bad
 from td_tui.progress import Progress, quietly
 
 RING = 256
+STRETCH = 1 << 16  # moves or updates that are handed on at a time
 LONGEST_EPISODE = 1 << 25
 # A longer episode gets a ring of the full length, which takes memory only as it is written. It is
 # never written over, so copies of the run can share it.
@@ -68,7 +72,7 @@ class Run:
 
     def start(self) -> Self:
         """Put the agent on its first state."""
-        self._turn(self._tape(0, 1), _until(1, 1))
+        self._turn(self._tape(0)._replace(rows=1), _until(1, 1))
         return self
 
     def copy(self) -> Self:
@@ -109,7 +113,7 @@ class Run:
             steps * self.learner.effort > engine.WORTH_COMPILING
             and engine.current() is engine.PLAIN
         ):
-            engine.load((self.dynamics, self.rule, self.memory, self._tape(0, 1), _until(0, 0), 0))
+            engine.load((self.dynamics, self.rule, self.memory, self._tape(0), _until(0, 0), 0))
 
     def advance(
         self,
@@ -130,7 +134,7 @@ class Run:
         if episodes == NEVER:
             self.expect(steps - first.step)
         while now.step < steps and now.episodes < episodes:
-            tape = self._tape(now.step + 1, steps - now.step)
+            tape = self._tape(now.step + 1)
             tape = tape._replace(
                 moves=moves, updates=updates, watched=(watched.start, watched.stop)
             )
@@ -145,7 +149,7 @@ class Run:
 
     def moves(self, steps: int = NEVER, episodes: int = NEVER) -> Iterator[Records]:
         """Advance, giving the moves a stretch at a time. Each stretch overwrites the last."""
-        ring, steps = np.zeros(1 << 16, MOVE), min(steps, self.last_step)
+        ring, steps = np.zeros(STRETCH, MOVE), min(steps, self.last_step)
         while (now := self.agent).step < steps and now.episodes < episodes:
             self.advance(min(now.step + len(ring), steps), episodes, moves=ring)
             yield ring[: self.agent.step - now.step]
@@ -155,10 +159,12 @@ class Run:
         steps, entries = min(steps, self.last_step), len(self.memory.table)
         # The most that a step can make, leaving aside those that had to wait.
         each = entries if self.rule.traced or self.rule.reads == BATCH else 1
-        room = np.empty(max(PAGE, each) + min(steps, self.rule.window), UPDATE)
+        if self.rule.traced and (lam := self.learner.lam or 1e-9) < 1:
+            each = min(each, int(math.log(FAINTEST_TRACE, lam)) + 2)
+        room = np.empty(max(STRETCH, each) + min(steps, self.rule.window), UPDATE)
         self.expect(steps - self.agent.step)
         while (now := self.agent.step) < steps:
-            yield self.advance(min(now + max(PAGE // each, 1), steps), updates=room)
+            yield self.advance(min(now + max(STRETCH // each, 1), steps), updates=room)
 
     def all_moves(self, steps: int = NEVER, episodes: int = NEVER) -> Records:
         return np.concatenate([NO_MOVES, *(one.copy() for one in self.moves(steps, episodes))])
@@ -166,22 +172,24 @@ class Run:
     def survey(self, points: Ints, runs: int, block: int, progress: Progress = quietly) -> Sheet:
         """Make several runs on this block's stream of draws. Block 0 begins with the seed's own."""
         rows, table = runs * len(points), self.memory.table
-        tables, counts = np.empty((rows, len(table))), np.empty((rows, len(table)), np.int64)
-        sheet = Sheet(points, table.copy(), tables, counts, np.empty(rows, AGENT))
+        tables, updated = np.empty((rows, len(table))), np.empty((rows, len(table)), bool)
+        sheet = Sheet(points, table.copy(), tables, updated, np.empty(rows, AGENT))
         row = filled = 0
         while filled < rows:
-            used, filled = self._turn(self._tape(row, max(row, 4096), block), sheet, filled)
+            used, filled = self._turn(self._tape(row, block), sheet, filled)
             row += used
             progress(filled / rows)
             self.expect(row)
         return sheet
 
-    def _tape(self, row: int, most: int, block: int = 0) -> Tape:
+    def _tape(self, row: int, block: int = 0) -> Tape:
         read_from = self.memory.table if self.fixed is None else self.fixed
-        # Batch TD stops at every episode's end, and would throw most of a long stride away.
-        stride = RING if self.rule.reads == BATCH else engine.current().stride
-        drawn = draws(self.seed, block, row, min(most, stride))
-        return Tape(drawn, self.script, read_from, NO_MOVES, NO_UPDATES, (0, NEVER), self._most)
+        stream, rows = (
+            stream_at(self.seed, block, row),
+            engine.current().stride // self.learner.effort,
+        )
+        kept = (NO_MOVES, NO_UPDATES, (0, NEVER), self._most)
+        return Tape(stream, max(rows, 1), self.script, read_from, *kept)
 
     def _turn(self, tape: Tape, sheet: Sheet, filled: int = 0) -> tuple[int, int]:
         self._make_room()
@@ -262,13 +270,6 @@ class Run:
 
 def _until(steps: int, episodes: int) -> Sheet:
     return Sheet(np.array([[steps, episodes]], np.int64))
-
-
-def draws(seed: int, block: int, row: int, rows: int) -> NDArray[np.uint32]:
-    """Four 32-bit uniforms a row from PCG64's raw stream, which NumPy promises never to change."""
-    stream = np.random.PCG64([seed, block]).advance(2 * row)
-    halves = stream.random_raw(2 * rows).astype("<u8", copy=False).view("<u4")
-    return halves.astype(np.uint32, copy=False).reshape(rows, 4)
 
 
 @lru_cache(maxsize=4)

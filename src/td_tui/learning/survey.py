@@ -6,7 +6,7 @@ import numpy as np
 
 from td_tui.learning.loop import advance
 from td_tui.learning.records import AGENT, Dynamics, Memory, Records, Rule, Tape
-from td_tui.model.world import NONE, Floats, Ints
+from td_tui.model.world import NONE, Flags, Floats, Ints
 
 
 class Sheet(NamedTuple):
@@ -15,7 +15,7 @@ class Sheet(NamedTuple):
     points: Ints  # each is the steps and the episodes to stop at
     initial: Floats = np.zeros(0)
     tables: Floats = np.zeros((0, 0))
-    counts: Ints = np.zeros((0, 0), np.int64)
+    updated: Flags = np.zeros((0, 0), bool)
     agents: Records = np.zeros(0, AGENT)
 
 
@@ -33,7 +33,8 @@ def survey(
             return row, filled
         for entry in range(len(memory.table)):
             sheet.tables[filled, entry] = memory.table[entry]
-            sheet.counts[filled, entry] = memory.counts[entry]
+        for entry in range(len(memory.table)):
+            sheet.updated[filled, entry] = memory.counts[entry] > 0
         sheet.agents[filled] = agent
         filled += 1
         if filled == len(sheet.agents):

@@ -5,7 +5,7 @@ begins at the index in `first_choice` or `first_outcome` and ends where the next
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Any
 
@@ -22,6 +22,16 @@ MOST_STATES = 250_000
 NONE = -1
 MOVES = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1), "stay": (0, 0)}
 ARROWS = dict(zip(MOVES, "↑→↓←○", strict=True))
+_SHARED = [
+    "starts",
+    "first_choice",
+    "action",
+    "first_outcome",
+    "probability",
+    "next_state",
+    "reward",
+]
+_BY_LAYOUT = ("acting", "owner", "cause", "origin")
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +114,22 @@ class World:
     @cached_property
     def has_episodes(self) -> bool:
         return self.max_steps is not None or bool(self.terminal.any())
+
+    def sharing(self, other: "World") -> "World":
+        """Itself, but holding the other's arrays where they are equal, as in a sweep most are."""
+        layout = ("names", "first_choice", "first_outcome")
+        same = {
+            name: theirs
+            for name, theirs in vars(other).items()
+            if name in _SHARED and np.array_equal(getattr(self, name), theirs)
+        }
+        same |= {"names": other.names} if self.names == other.names else {}
+        world = replace(self, **same)
+        if self.grid and other.grid and np.array_equal(self.grid.heading, other.grid.heading):
+            world = replace(world, grid=replace(self.grid, heading=other.grid.heading))
+        if all(name in same for name in layout):
+            vars(world).update({name: getattr(other, name) for name in _BY_LAYOUT})
+        return world
 
     def choices(self, state: int) -> range:
         return range(self.first_choice[state], self.first_choice[state + 1])

@@ -4,21 +4,25 @@ import os
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 
 from td_tui.files.scenario import Scenario
-from td_tui.learning.learner import Learner, rmse
-from td_tui.learning.survey import Sheet
-from td_tui.model.world import Floats, Ints
+from td_tui.learning.learner import Learner
+from td_tui.model.world import Ints
 from td_tui.problems import bad
 from td_tui.progress import Cancelled, Progress, quietly
 from td_tui.session.span import Span
+from td_tui.session.tally import Tally, tally_of
 
 MOST_RUNS = 10**7
 MOST_POINTS = 1_000
 SHEET_CELLS = 500_000  # what one thread holds at a time, so memory doesn't grow with the runs
+KEPT_CELLS = 3_000_000  # points × states, over a whole sweep
+
+Task = tuple[int, int]  # a block of runs, and an entrant
 
 
 @dataclass(frozen=True)
@@ -27,73 +31,6 @@ class Entrant:
     scenario: Scenario
     learner: Learner
     settings: tuple[tuple[str, object], ...] = ()  # those that a sweep gave it
-
-
-@dataclass(frozen=True)
-class Tally:
-    """One learner over some runs. Arrays are by point, then by state."""
-
-    runs: int
-    truth: Floats
-    bias: Floats
-    squares: Floats  # of the distances from the mean
-    rmse: Floats
-    rmse_squares: Floats
-    visitors: Floats  # runs that have updated the state
-    visitors_error: Floats  # their errors, summed
-    steps: Floats
-    episodes: Floats
-    earned: Floats
-
-    @property
-    def mean(self) -> Floats:
-        return self.truth + self.bias
-
-    @property
-    def variance(self) -> Floats:
-        """Divided by the number of runs, so that bias² + variance is the mean squared error."""
-        return self.squares / self.runs
-
-    @property
-    def rmse_spread(self) -> Floats:
-        return np.sqrt(self.rmse_squares / self.runs)
-
-    @property
-    def bias_if_visited(self) -> Floats:
-        with np.errstate(all="ignore"):
-            return self.visitors_error / self.visitors
-
-    def per_episode(self, total: Floats) -> Floats:
-        """A running total, as its mean for each episode between one point and the next."""
-        with np.errstate(all="ignore"):
-            return np.diff(total) / np.diff(self.episodes)
-
-    def __add__(self, other: "Tally") -> "Tally":
-        """Chan's way of joining means and squares, which loses nothing to cancellation."""
-        runs = self.runs + other.runs
-        share = other.runs / runs
-
-        def mean(name: str) -> Floats:
-            ours, theirs = getattr(self, name), getattr(other, name)
-            return np.asarray(ours + (theirs - ours) * share)
-
-        with np.errstate(all="ignore"):
-            apart, rmse_apart = (other.bias - self.bias) ** 2, (other.rmse - self.rmse) ** 2
-            return replace(
-                self,
-                runs=runs,
-                bias=mean("bias"),
-                rmse=mean("rmse"),
-                steps=mean("steps"),
-                episodes=mean("episodes"),
-                earned=mean("earned"),
-                squares=self.squares + other.squares + apart * self.runs * share,
-                rmse_squares=self.rmse_squares
-                + other.rmse_squares
-                + rmse_apart * self.runs * share,
-                visitors=self.visitors + other.visitors,
-                visitors_error=self.visitors_error + other.visitors_error,
-            )
 
 
 @dataclass(frozen=True)
@@ -126,55 +63,102 @@ def compare(
     progress: Progress = quietly,
     threads: int | None = None,
     logarithmic: bool = False,
+) -> Comparison:
+    """A learner at a time. A large sweep keeps each state's figures for the last point alone."""
+    plan, tallies = _Plan(entrants, runs, span, logarithmic), list[Tally]()
+    cells = len(plan.at) * sum(one.scenario.world.size for one in entrants)
+    is_large = cells > KEPT_CELLS and any(one.settings for one in entrants)
+    tasks = ((block, index) for index in range(len(entrants)) for block in range(plan.blocks))
+    for block, _, tally in plan.tallies(tasks, progress, threads):
+        if block:
+            tallies[-1].absorb(tally)
+        else:
+            tallies.append(tally)
+        if is_large and block == plan.blocks - 1:
+            tallies[-1].keep_last_point()
+    return Comparison(entrants, span, plan.at, tallies)
+
+
+def comparing(
+    entrants: Sequence[Entrant],
+    runs: int,
+    span: Span,
+    progress: Progress,
+    logarithmic: bool = False,
+    by_state: bool = True,
 ) -> Iterator[Comparison]:
-    """The comparison so far, after each block of runs. Blocks never depend on the threads."""
-    _check(entrants, runs, span)
-    width = max(len(one.scenario.world.action) + one.scenario.world.size for one in entrants)
-    at = _points(span.count, min(MOST_POINTS, max(4 * SHEET_CELLS // width, 10)), logarithmic)
-    size = max(1, min(SHEET_CELLS // (len(at) * width), runs // 16))
-    blocks = range(0, runs, size)
-    points = np.array([Span(count, span.by_episode).limits for count in at.tolist()], np.int64)
-    threads = threads or os.cpu_count() or 1
-    under_way: dict[tuple[int, int], float] = {}
-    finished, stopping = 0, False
+    """The same comparison, as it stands after each block of runs."""
+    plan, tallies = _Plan(entrants, runs, span, logarithmic, by_state), list[Tally]()
+    tasks = ((block, index) for block in range(plan.blocks) for index in range(len(entrants)))
+    for block, index, tally in plan.tallies(tasks, progress, None):
+        if block:
+            tallies[index].absorb(tally)
+        else:
+            tallies.append(tally)
+        if index == len(entrants) - 1:
+            yield Comparison(entrants, span, plan.at, [one.copy() for one in tallies])
 
-    def work(block: int, index: int) -> Tally:
-        def report(fraction: float) -> None:
-            if stopping:
-                raise Cancelled
-            under_way[block, index] = fraction
 
-        one = entrants[index]
-        count = min(size, runs - blocks[block])
-        return _tally(one, one.scenario.new_run(one.learner).survey(points, count, block, report))
+class _Plan:
+    """Runs come in blocks that depend on the counts alone, never on the threads."""
 
-    def result_of(future: Future[Tally]) -> Tally:
-        while True:
-            progress((finished + sum(list(under_way.values()))) / len(blocks) / len(entrants))
-            try:
-                return future.result(timeout=0.1)
-            except TimeoutError:
-                continue
+    def __init__(
+        self,
+        entrants: Sequence[Entrant],
+        runs: int,
+        span: Span,
+        logarithmic: bool,
+        by_state: bool = True,
+    ) -> None:
+        _check(entrants, runs, span)
+        width = max(len(one.scenario.world.action) + one.scenario.world.size for one in entrants)
+        most = min(MOST_POINTS, max(4 * SHEET_CELLS // width, 10))
+        self.entrants, self.runs, self.by_state = entrants, runs, by_state
+        self.at = _points(span.count, most, logarithmic)
+        self.size = max(1, min(SHEET_CELLS // (len(self.at) * width), runs // 16))
+        self.blocks = len(range(0, runs, self.size))
+        limits = [Span(count, span.by_episode).limits for count in self.at.tolist()]
+        self.points = np.array(limits, np.int64)
 
-    tasks = ((block, index) for block in range(len(blocks)) for index in range(len(entrants)))
-    tallies: dict[int, Tally] = {}
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            queue: deque[tuple[int, int, Future[Tally]]] = deque()
+    def tallies(
+        self, tasks: Iterator[Task], progress: Progress, threads: int | None
+    ) -> Iterator[tuple[int, int, Tally]]:
+        """In the order of the tasks."""
+        threads = threads or os.cpu_count() or 1
+        under_way: dict[Task, float] = {}
+        finished, stopping = 0, False
+
+        def work(block: int, index: int) -> Tally:
+            def report(fraction: float) -> None:
+                if stopping:
+                    raise Cancelled
+                under_way[block, index] = fraction
+
+            one, count = self.entrants[index], min(self.size, self.runs - block * self.size)
+            sheet = one.scenario.new_run(one.learner).survey(self.points, count, block, report)
+            return tally_of(one.scenario.process, one.learner, sheet, self.by_state)
+
+        def result_of(future: Future[Tally]) -> Tally:
             while True:
-                while len(queue) < 2 * threads and (task := next(tasks, None)):
-                    queue.append((*task, pool.submit(work, *task)))
-                if not queue:
-                    return
-                block, index, future = queue.popleft()
-                tally = result_of(future)
-                tallies[index] = tallies[index] + tally if block else tally
-                finished += 1
-                del under_way[block, index]
-                if index == len(entrants) - 1:
-                    yield Comparison(entrants, span, at, list(tallies.values()))
-        finally:
-            stopping = True
+                done = finished + sum(list(under_way.values()))
+                progress(done / self.blocks / len(self.entrants))
+                with suppress(TimeoutError):
+                    return future.result(timeout=0.1)
+
+        with ThreadPoolExecutor(threads) as pool:
+            try:
+                queue: deque[tuple[Task, Future[Tally]]] = deque()
+                while True:
+                    while len(queue) < 2 * threads and (task := next(tasks, None)):
+                        queue.append((task, pool.submit(work, *task)))
+                    if not queue:
+                        return
+                    task, future = queue.popleft()
+                    yield *task, result_of(future)
+                    finished += 1
+                    del under_way[task]
+            finally:
+                stopping = True
 
 
 def _check(entrants: Sequence[Entrant], runs: int, span: Span) -> None:
@@ -185,39 +169,10 @@ def _check(entrants: Sequence[Entrant], runs: int, span: Span) -> None:
         if one.scenario.episodes is not None:
             raise bad("compare_replay")
     work = sum(span.steps(one.scenario, one.learner, runs) for one in entrants)
-    for one in entrants:
-        one.scenario.new_run(one.learner).expect(work)
+    heaviest = max(entrants, key=lambda one: one.learner.effort)
+    heaviest.scenario.new_run(heaviest.learner).expect(work)
 
 
 def _points(last: int, most: int, logarithmic: bool) -> Ints:
     spread = np.geomspace(1, last, most) if logarithmic else np.linspace(0, last, most + 1)
     return np.unique(np.append(0, spread.round())).astype(np.int64)
-
-
-def _tally(entrant: Entrant, sheet: Sheet) -> Tally:
-    process, learner = entrant.scenario.process, entrant.learner
-    world, truth = process.world, learner.aim(process).values
-    shape = (-1, len(sheet.points))
-    agents = sheet.agents.reshape(shape)
-    tables = sheet.tables.reshape(*agents.shape, -1)
-    counts = sheet.counts.reshape(tables.shape)
-    values = learner.state_values(process, tables, agents)
-    visited = (world.per_state(np.add, counts) if learner.by_action else counts) > 0
-    with np.errstate(all="ignore"):
-        rmses, errors = rmse(world, values, truth), values - truth
-        bias = errors.mean(axis=0)
-        visitors_error = np.einsum("rps,rps->ps", errors, visited)
-        errors -= bias
-        return Tally(
-            runs=len(agents),
-            truth=truth,
-            bias=bias,
-            squares=np.einsum("rps,rps->ps", errors, errors),
-            rmse=rmses.mean(axis=0),
-            rmse_squares=rmses.var(axis=0) * len(agents),
-            visitors=visited.sum(axis=0, dtype=float),
-            visitors_error=visitors_error,
-            steps=agents["step"].mean(axis=0),
-            episodes=agents["episodes"].mean(axis=0),
-            earned=agents["earned"].mean(axis=0),
-        )

@@ -7,8 +7,8 @@ from math import prod
 
 import numpy as np
 
-from td_tui.files.scenario import Scenario
-from td_tui.files.settings import parse_value
+from td_tui.files.scenario import Scenario, build
+from td_tui.files.settings import parse_value, with_settings
 from td_tui.learning.learner import Learner
 from td_tui.model.world import Floats
 from td_tui.problems import bad, located
@@ -39,7 +39,11 @@ def entrants(scenario: Scenario, sweeps: Mapping[str, Sequence[object]]) -> list
         combinations = [
             tuple(zip(sweeps, values, strict=True)) for values in product(*sweeps.values())
         ]
-        changed = [scenario.changed(dict(settings)) for settings in combinations]
+        changed = [scenario]
+        for settings in combinations:  # each shares what it can with the one before
+            document = with_settings(scenario.document, dict(settings))
+            changed.append(build(document, scenario.source, changed[-1]))
+        del changed[0]
     found: dict[str, Entrant] = {}
     for index, learner in enumerate(scenario.learners):
         keys = [key for key in sweeps if _concerns(key, sweeps[key], changed[0], index)]

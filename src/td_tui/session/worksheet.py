@@ -9,7 +9,6 @@ from td_tui.files.disk import Document
 from td_tui.files.episodes.recording import Recording
 from td_tui.files.scenario import Scenario
 from td_tui.learning.records import CUT, GOES_ON, Records
-from td_tui.learning.run import draws
 from td_tui.problems import bad
 
 SHORTEST, LONGEST = 3, 7  # moves in an episode that is worth working by hand
@@ -54,7 +53,9 @@ def _first_guesses(scenario: Scenario) -> dict[str, float]:
     values = scenario.process.values if scenario.has_model else np.array([0.0, 1.0])
     low, high = min(float(values.min()), 0.0), max(float(values.max()), 0.0)
     unit = 10.0 ** math.floor(math.log10((high - low or 1.0) / 4))
-    uniforms = draws(scenario.seed, 1, 0, len(world.acting))[:, 0] * 2.0**-32
+    uniforms = (
+        np.random.PCG64([scenario.seed, 1]).random_raw(2 * len(world.acting))[::2] % 2**32 / 2**32
+    )
     guesses = np.round((low + uniforms * (high - low or 1.0)) / unit) * unit
     return {
         world.names[state]: float(f"{guess:.6g}") + 0.0

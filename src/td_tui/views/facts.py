@@ -12,11 +12,11 @@ from td_tui.explain.working import Working, working
 from td_tui.learning.records import Move
 from td_tui.model.process import Process
 from td_tui.problems import BadInput, bad, nearest
-from td_tui.session.experiment import Tally
 from td_tui.session.lab import Job
 from td_tui.session.place import Standing
 from td_tui.session.span import has_episodes
 from td_tui.session.sweep import u_curves
+from td_tui.session.tally import Tally
 from td_tui.session.theory import control, many_runs, robbins, schedules, sweeps, targets
 from td_tui.session.theory.subjects import td_of
 from td_tui.views.frame import Frame

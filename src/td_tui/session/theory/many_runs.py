@@ -8,7 +8,7 @@ import numpy as np
 from td_tui.files.scenario import Scenario
 from td_tui.learning.schedule import Schedule
 from td_tui.progress import Progress
-from td_tui.session.experiment import Comparison, Entrant, compare, entrants_of
+from td_tui.session.experiment import Comparison, Entrant, comparing, entrants_of
 from td_tui.session.lab import slow
 from td_tui.session.theory.subjects import sampling, td_of, usual_span
 
@@ -20,7 +20,7 @@ FAMILIES: dict[str, tuple[float, ...]] = {"n": (1, 2, 4, 8, 32), "lambda": (0, 0
 @slow
 def repeated(scenario: Scenario, episodes: int, progress: Progress) -> Iterator[Comparison]:
     scenario = sampling(scenario)
-    return compare(entrants_of(scenario), RUNS, usual_span(scenario, episodes), progress)
+    return comparing(entrants_of(scenario), RUNS, usual_span(scenario, episodes), progress)
 
 
 @slow
@@ -35,4 +35,4 @@ def family(scenario: Scenario, key: str, progress: Progress) -> Iterator[Compari
             entrants.append(
                 Entrant("", scenario, replace(learner, alpha=Schedule(alpha)), settings)
             )
-    return compare(entrants, RUNS, usual_span(scenario, 10), progress)
+    return comparing(entrants, RUNS, usual_span(scenario, 10), progress, by_state=False)

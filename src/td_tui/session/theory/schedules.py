@@ -11,7 +11,7 @@ from td_tui.learning.schedule import RUNNING_MEAN, Schedule
 from td_tui.model.process import Process
 from td_tui.model.world import Floats, Ints
 from td_tui.progress import Progress
-from td_tui.session.experiment import Comparison, Entrant, compare
+from td_tui.session.experiment import Comparison, Entrant, comparing
 from td_tui.session.lab import slow
 from td_tui.session.span import Span
 from td_tui.session.theory.subjects import check_acts, sampling, td_of
@@ -24,7 +24,7 @@ RACERS = (DECAYING, CONSTANT, RUNNING_MEAN, Schedule(1.0, 0.0, 2.0))
 def race(scenario: Scenario, steps: int, progress: Progress) -> Iterator[Comparison]:
     scenario, td = sampling(scenario), td_of(scenario)
     entrants = [Entrant(str(alpha), scenario, replace(td, alpha=alpha)) for alpha in RACERS]
-    return compare(entrants, 1, Span(steps, False), progress, logarithmic=True)
+    return comparing(entrants, 1, Span(steps, False), progress, logarithmic=True, by_state=False)
 
 
 @dataclass(frozen=True)
