@@ -8,7 +8,8 @@ from benchmarks import FOLDER, random_grid, report
 from tests.terminal import TD_TUI
 
 
-def timed(name, *arguments, status=0):
+def measured(*arguments, status=0):
+    """Seconds and megabytes."""
     began = time.perf_counter()
     process = subprocess.Popen(
         [TD_TUI, *map(str, arguments)],
@@ -17,8 +18,12 @@ def timed(name, *arguments, status=0):
         stderr=subprocess.DEVNULL,
     )
     _, code, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(code) == status, name
-    report(name, f"{time.perf_counter() - began:.1f} s, {usage.ru_maxrss / 1000:.0f} MB")
+    assert os.waitstatus_to_exitcode(code) == status, arguments
+    return time.perf_counter() - began, usage.ru_maxrss / 1000
+
+
+def timed(name, *arguments, status=0):
+    report(name, "{:.1f} s, {:.0f} MB".format(*measured(*arguments, status=status)))
 
 
 def chain(states):

@@ -6,8 +6,9 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks import FOLDER, p95, report
-from benchmarks.keys import BASELINE, started, timed
+from benchmarks import FOLDER, p95, random_grid, report
+from benchmarks.commands import measured
+from benchmarks.keys import BASELINE, cpu_seconds, started, timed
 from tests.terminal import TD_TUI
 
 
@@ -43,6 +44,36 @@ def long_run():
             "50×",
         )
         report("peak memory", f"{megabytes(ours, 'VmHWM'):.0f} MB", "300 MB")
+
+
+def long_episode(steps):
+    """`e` on one episode, against `run`. Then the same with a cancel part of the way."""
+    scenario = ["zhao-5x5-continuing", f"--set=world.max_steps={steps}"]
+    theirs = measured("run", *scenario, "--episodes=1")[1]
+    with started([TD_TUI, *scenario])[0] as ours:
+        began = time.perf_counter()
+        ours.press("e", f"step {steps:,}")
+        seconds = time.perf_counter() - began
+        ours.press("b", "move 2 of")
+        peak = megabytes(ours, "VmHWM")
+        figure = f"{seconds:.1f} s, {peak:.0f} / {theirs:.0f} MB = {peak / theirs:.2f}×"
+        report(f"e on an episode of {steps:,} steps", figure, "1.5×")
+        ours.press("e", "move 1 of")
+        ours.press("e", "cancels")
+        ours.press("c", "Cancelled")
+        ours.read_for(0.3)
+        before = cpu_seconds(ours.process.pid)
+        ours.read_for(1)
+        report("CPU once it is cancelled", f"{cpu_seconds(ours.process.pid) - before:.0%}")
+
+
+def slow_opening():
+    terminal, usual = started([TD_TUI])
+    ours, first = started([TD_TUI, random_grid(500)])
+    with terminal, ours:
+        report("first frame, 500×500 against 5×5", f"{first:.2f} / {usual:.2f} s")
+        ours.read_for(3)
+        report("cancelling it", f"{until_shown(ours, 'c', 'Cancelled'):.0f} ms")
 
 
 def first_compile():
@@ -103,6 +134,9 @@ def crowd(count, seconds=20):
 
 def main():
     long_run()
+    for steps in (3_000_000, 30_000_000):
+        long_episode(steps)
+    slow_opening()
     first_compile()
     slow_link(answers=True)
     slow_link(answers=False)

@@ -49,6 +49,7 @@ def test_state_values(grade, text):
     "text",
     [
         "state,left,right\nA,0.5,1.5\nB,0,1.125",
+        "right,note,state,left\n1.5,hm,A,0.5\n1.125,,B,0",
         "Q-table\n;Left;Right\nA;0,5;1,5\nB;0;1,125",
         "   left  right\nA   0.5  1.500\nB   0.0  1.125",
         "| s | Q(s,left) | Q(s,right) |\n|---|---|---|\n| A | 0.5 | 1.5 |\n| B | 0 | 1.125 |",

@@ -56,6 +56,7 @@ def test_the_loops_draws_are_numpys(seed, block, row):
     assert ours == [half for number in raw for half in (number % 2**32, number >> 32)]
 
 
+@pytest.mark.lowest
 def test_a_seed_means_the_same_on_every_machine():
     result = api.run(api.load("default"), episodes=100)
     assert (result["TD"].steps, round(result["TD"].rmse, 2), round(result["MC"].rmse, 2)) == (

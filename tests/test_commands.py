@@ -16,6 +16,8 @@ from td_tui.explain.keys import DEFAULT_KEYS
 from td_tui.files import builtin
 from tests.helpers import ROOT
 
+pytestmark = pytest.mark.lowest
+
 
 def test_list(cli):
     listed = cli("list", "--json").json

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from td_tui import api
 from tests.helpers import learned, refusal
 
+pytestmark = pytest.mark.lowest
+
 
 def loaded(text, name=None, encoding="utf-8", **settings):
     Path("mine.txt").write_bytes(text.encode(encoding))

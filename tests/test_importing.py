@@ -15,6 +15,8 @@ from td_tui.explain.starter import new_scenario
 from td_tui.files import builtin
 from tests.helpers import by_name, learned, refusal
 
+pytestmark = pytest.mark.lowest
+
 TAXI = next(name for name in gymnasium.registry if name.startswith("Taxi"))
 
 

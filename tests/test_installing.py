@@ -6,8 +6,12 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 from tests.helpers import ROOT
 from tests.terminal import Terminal
+
+pytestmark = pytest.mark.lowest
 
 
 def test_a_wheel_runs_outside_the_checkout(home):

@@ -67,6 +67,7 @@ def large_world(side, last="T"):
     return "large.toml"
 
 
+@pytest.mark.lowest
 def test_a_large_world_opens_inside_the_app_and_keys_wait_for_it():
     with Terminal([TD_TUI, large_world(150)]) as terminal:
         terminal.wait_for("Opening large.toml")
@@ -94,6 +95,7 @@ def long_run(**variables):
     return done.stdout, done.stderr
 
 
+@pytest.mark.lowest
 def test_a_damaged_cache_is_rebuilt_and_a_broken_numba_is_done_without(home):
     pytest.importorskip("numba")
     usual, _ = long_run(NUMBA_CACHE_DIR=str(home / "cache"))

@@ -103,6 +103,7 @@ async def test_the_editors_form_outlives_its_grid():
         assert "Only a grid world" in user.text
 
 
+@pytest.mark.lowest
 def test_after_a_hang_up_the_file_and_an_unfinished_drawing_are_remembered(home):
     FILE.write_text(WORLD)
     with Terminal([TD_TUI, FILE]) as terminal:
@@ -137,6 +138,7 @@ def saver_at(step):
     return saver
 
 
+@pytest.mark.lowest
 def test_an_open_apps_place_is_never_pruned_and_is_the_newest_once_it_ends():
     first = saver_at(7)
     (path,) = saved_places()

@@ -4,6 +4,7 @@ import inspect
 import re
 
 import pyte
+import pytest
 from rich.console import Console
 from rich.segment import Segment
 from rich.style import Style
@@ -14,6 +15,8 @@ from textual.strip import Strip
 
 from td_tui.tui.private import _TightUpdate
 from tests.helpers import ROOT
+
+pytestmark = pytest.mark.lowest
 
 
 def test_a_tight_update_paints_what_textuals_own_would_in_fewer_bytes():

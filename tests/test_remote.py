@@ -168,6 +168,7 @@ async def seen_by(visitor, text):
     return output
 
 
+@pytest.mark.lowest
 async def test_serve_answers_its_own_page_alone_and_so_many_visitors():
     aiohttp, port = pytest.importorskip("aiohttp"), free_port()
     options = ["--port", str(port), "--visitors=1", "--public-url=https://td.example"]

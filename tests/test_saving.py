@@ -16,6 +16,8 @@ from td_tui.session.autosave import Autosave, reopen, saved_places
 from td_tui.session.desk import Desk, open_lesson
 from tests.helpers import DATA, place_after, shown
 
+pytestmark = pytest.mark.lowest
+
 
 def reopened(desk):
     write_text(Path("saved.json"), walkthrough.as_text(desk), overwrite=True)

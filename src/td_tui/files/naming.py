@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from unicodedata import normalize
 
 from td_tui.files.cells import name_in, plain
 from td_tui.files.policies import ACTION_OF
@@ -104,7 +105,7 @@ def spelling(name: str) -> str:
     text = plain(name_in(name))
     if text[:1] in ("(", "["):
         return "(" + ",".join(re.findall(r"[^\s,()\[\]'\"]+", text)) + ")"
-    return index[1] if (index := _INDEX.fullmatch(text)) else name_in(name)
+    return index[1] if (index := _INDEX.fullmatch(text)) else normalize("NFC", name_in(name))
 
 
 def fold(name: str) -> str:

@@ -31,6 +31,7 @@ _COLUMNS = {
 HEADINGS = {
     heading: column for column, others in _COLUMNS.items() for heading in (column, *others.split())
 }
+_STATE = "\0"
 
 
 def under_headings(text: str, learner: Learner) -> list[Given]:
@@ -67,17 +68,19 @@ def as_the_map(text: str, world: World) -> Iterator[Given]:
 
 def by_action(text: str, naming: Naming) -> Iterator[Given]:
     """A row for each state, and a column for each action."""
-    actions: list[str] = []
+    heads: list[str] = []
     for line, typed in enumerate(text.split("\n"), 1):
         cells = _cells(plain(typed))
-        if not actions:
-            actions = _actions_heading(cells, naming) if line <= 50 else []
+        if not heads:
+            heads = _heads(cells, naming) if line <= 50 else []
         elif "".join(cells).strip("-: "):
-            if any(cells[len(actions) + 1 :]):
-                raise bad("too_many_cells", line=line, count=len(cells), wanted=len(actions) + 1)
-            for action, cell in zip(actions, cells[1:], strict=False):
-                if cell.lower() not in ("", "-", "nan"):
-                    yield Given(line, cells[0], action, cell)
+            if any(cells[len(heads) :]):
+                raise bad("too_many_cells", line=line, count=len(cells), wanted=len(heads))
+            row = dict(zip(heads, cells, strict=False))
+            state = row.pop(_STATE, "")
+            for action, cell in row.items():
+                if action and cell.lower() not in ("", "-", "nan"):
+                    yield Given(line, state, action, cell)
 
 
 def _cells(typed: str) -> list[str]:
@@ -87,8 +90,8 @@ def _cells(typed: str) -> list[str]:
     return re.findall(r"\([^()]*\)|\S+", typed)
 
 
-def _actions_heading(cells: list[str], naming: Naming) -> list[str]:
-    """The actions that these cells name, after any corner cell; none if they are no header."""
+def _heads(cells: list[str], naming: Naming) -> list[str]:
+    """Each column's action, or _STATE, or "" for any other. Empty if this is no such header."""
     world = naming.world
     owners = dict(zip(world.action.tolist(), world.owner.tolist(), strict=True)).values()
 
@@ -104,9 +107,16 @@ def _actions_heading(cells: list[str], naming: Naming) -> list[str]:
     heads = [
         q[1].rpartition(",")[2].strip() if (q := ENTRY.fullmatch(one)) else one for one in cells
     ]
-    if heads and (heading(heads[0]) in HEADINGS or not is_action(heads[0])):
-        if naming.has(heads[0]) and heading(heads[0]) not in HEADINGS:
-            return []
-        del heads[0]
-    heads = [head for head in heads if head]
-    return heads if len({*heads}) == len(heads) > 1 and all(map(is_action, heads)) else []
+    found = [head if head and is_action(head) else "" for head in heads]
+    if named := [at for at, one in enumerate(heads) if HEADINGS.get(heading(one)) == "state"]:
+        found[named[0]] = _STATE
+    elif all(found):  # as pandas prints it, with no heading over the states
+        found.insert(0, _STATE)
+    elif (
+        not found[0]
+        and not naming.has(heads[0])
+        and all(found[1 : len(heads) - heads[1:].count("")])
+    ):
+        found[0] = _STATE
+    actions = [head for head in found if head not in ("", _STATE)]
+    return found if _STATE in found and len({*actions}) == len(actions) > 1 else []

@@ -163,6 +163,5 @@ def _suits(word: str, slot: str, column: str) -> bool:
         return False
     if slot == "reward":
         return is_number(word)
-    if is_number(word):  # as a name, a number is a count, or a cell such as 1,2
-        return bool(re.fullmatch(r"\d+(\.0?|,\d+)?", word))
-    return word.lower() not in _SAYS_DONE[:2] or slot == "action"
+    # As a name, a number is a count, or a cell such as 1,2.
+    return not is_number(word) or bool(re.fullmatch(r"\d+(\.0?|,\d+)?", word))

@@ -1,7 +1,7 @@
 """Text with no header, as flat runs of words, each marked with how it follows the last."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from sys import intern
 
@@ -20,8 +20,9 @@ _TYPOGRAPHY = str.maketrans(
     | dict(zip("【】〈〉⟨⟩", "[]()()", strict=True))
     | {chr(0x2460 + at): f"({at + 1}) " for at in range(20)}
 )
+_CELLS = re.compile(r"[,;\t]")
 _HEAD = re.compile(r"([^,;:=()\[\]{}→>\t]{1,40}?)\s*(?::(?:\s+|$|(?=[(\[]))|\s=\s*|=(?=[(\[]))")
-_PUNCTUATED = re.compile(rf"{ARROW}|[\[\]{{}}|]|[:=]\s|\s[:=]")
+_PUNCTUATED = re.compile(rf"{ARROW}|[\[\]{{}}]|^\||\|$|[:=]\s|\s[:=]")
 _SHAFT = re.compile(
     r"(?P<long>--+|[─—]+) *(?P<label>[^>→─—]{1,40}?) *(?P<tip>-+>|[─—]*[>→])"
     r"|(?<![-,;:=(\[])(?<![,;:=] )-(?P<short>[(\[][^()\[\]]*[)\]]|[+\d.]+|(?<= -)[^\s>]{1,40}?)->"
@@ -46,47 +47,67 @@ class Pieces:
     ignored: dict[str, None] = field(default_factory=dict)  # keys
 
 
-def read_pieces(text: str, progress: Progress) -> Pieces:
+def read_pieces(text: str, known: Collection[str], progress: Progress) -> Pieces:
+    """A name that is `known` is never taken for a label, or taken apart."""
     found, brackets = Pieces(), Brackets()
     text = re.sub(r"(?m)^(\s*[\d一二三四五六七八九十]+)、(?![^\n]*、)", r"(1) ", text)
     lines = re.sub(r"(->|→) *\n", r"\1 ", text).split("\n")
-    label, link, last_step, head = labels.NONE, LOOSE, None, ""
+    margin = _Margin(known, lines[:500])
     for line, typed in enumerate(lines, 1):
         if line % 20_000 == 0:
             progress(line / len(lines))
         typed = typed.strip() if typed.isascii() else plain(typed.translate(_TYPOGRAPHY))
-        if not brackets.is_open:
-            if re.fullmatch(r"[-=_*~,;\s]*|```\w*", typed):
-                continue
-            while (found_label := labels.label_of(typed)).kind:
-                kind, typed, number = found_label
-                restarts = number is not None and last_step is not None and number <= last_step
-                if kind == labels.EPISODE or (kind == labels.STEP and restarts):
-                    link, last_step = BEGINS, None
-                last_step = number if kind == labels.STEP else last_step
-                label = label if kind == labels.NUMBERED else kind
-            typed, head = found_label.rest, ""
-            if labels.has_repeats(typed):
-                raise bad("repeats", line=line)
-            if (named := _HEAD.match(typed)) and not _is_key(named[1], typed[named.end() :]):
-                head, typed = named[1], typed[named.end() :]
-                link = link if typed else BEGINS
-        typed, flags = labels.without_remark(typed)
-        if brackets.is_open or not (pieces := _plain_line(line, typed)):
-            if not (whole := brackets.feed(line, _without_shafts(line, typed))):
-                continue
-            pieces = list(_pieces(whole, found.ignored, LOOSE, is_line=True))
+        typed, flags = labels.without_remark(typed if brackets.is_open else margin.cut(line, typed))
+        if brackets.is_open or not (pieces := _plain_line(line, typed, known)):
+            whole = brackets.feed(line, _without_shafts(line, typed))
+            pieces = list(_pieces(whole, found.ignored, LOOSE, is_line=True)) if whole else []
         if pieces:
-            first = pieces[0]
-            if link == BEGINS or not first.link:
-                first.link = link or (GOES_ON if label else BEGINS if pieces[1:] else LOOSE)
-            if label == labels.EPISODE:
-                for piece in pieces[1:]:
-                    piece.link = GOES_ON if piece.link == LISTED else piece.link
-            first.head, pieces[-1].flags, link = head, flags or None, LOOSE
+            margin.link(pieces)
+            pieces[-1].flags = flags or None
             found.pieces += pieces
     brackets.finish()
     return _without_titles(found)
+
+
+class _Margin:
+    """Takes the labels off lines, and keeps track of what they say about episodes."""
+
+    def __init__(self, known: Collection[str], lines: list[str]) -> None:
+        inner = (cell.strip() for line in lines for cell in _CELLS.split(line)[1:])
+        self.known = known
+        self.names_look_like_labels = any(
+            label.kind and not label.rest for label in map(labels.label_of, inner)
+        )
+        self.section, self.begins, self.head = labels.NONE, False, ""
+        self.last_step: int | None = None
+
+    def cut(self, line: int, typed: str) -> str:
+        if re.fullmatch(r"[-=_*~,;\s]*|```\w*", typed):
+            return ""
+        first, self.head = _CELLS.split(typed, 1)[0].strip(), ""
+        if first != typed and (first in self.known or self.names_look_like_labels):
+            return typed
+        while (label := labels.label_of(typed)).kind:
+            kind, typed, number = label
+            if kind == labels.STEP:
+                self.begins |= None not in (number, self.last_step) and number <= self.last_step  # type: ignore[operator]
+                self.section, self.last_step = kind, number
+            elif kind == labels.EPISODE:
+                self.section, self.begins, self.last_step = kind, True, None
+        if labels.has_repeats(typed := label.rest):
+            raise bad("repeats", line=line)
+        if (named := _HEAD.match(typed)) and not _is_key(named[1], typed[named.end() :]):
+            self.head, typed = named[1], typed[named.end() :]
+            self.begins |= not typed
+        return typed
+
+    def link(self, pieces: list[Piece]) -> None:
+        """The pieces of one line."""
+        first, usual = pieces[0], GOES_ON if self.section else BEGINS if pieces[1:] else LOOSE
+        first.link, first.head = BEGINS if self.begins else first.link or usual, self.head
+        self.begins = False
+        for piece in pieces[1:] if self.section == labels.EPISODE else ():
+            piece.link = GOES_ON if piece.link == LISTED else piece.link
 
 
 def _column(key: str) -> str:
@@ -102,7 +123,7 @@ def _is_key(head: str, rest: str) -> bool:
     return bool(_column(head)) and (len(head) > 1 or ":" in rest or "=" in rest)
 
 
-def _plain_line(line: int, typed: str) -> list[Piece]:
+def _plain_line(line: int, typed: str, known: Collection[str]) -> list[Piece]:
     """Names and numbers with one separator, in which a name may hold almost anything."""
     held = hold_pairs(typed)
     for separator in (mark for mark in ";\t ," if mark in held):
@@ -113,7 +134,11 @@ def _plain_line(line: int, typed: str) -> list[Piece]:
         words = (
             cell for at, cell in enumerate(cells) if cell != "→" or at % 3 != 1 or not has_arrows
         )
-        if any(map(is_number, cells[1:])) and not is_one_name and all(map(_is_word, words)):
+        if (
+            any(map(is_number, cells[1:]))
+            and not is_one_name
+            and all(cell in known or _is_word(cell) for cell in words)
+        ):
             return [Piece(line, [intern(name_in(cell)) for cell in cells], separator=separator)]
     return []
 
@@ -124,7 +149,7 @@ def _is_word(cell: str) -> bool:
     key = re.match("([^:=]*)[:=]", cell)
     return not (
         _PUNCTUATED.search(cell)
-        or re.search(r"""[,;]|^[("':=]|[:=]$|\x1f|^(np\.|<\w)""", cell)
+        or re.search(r"""[,;]|^[("':=]|[:=]$|\x1f|^(np\.|<[^\W\d])|\w>$""", cell)
         or cell.count("(") != cell.count(")")
         or (key and _column(key[1]))
     )

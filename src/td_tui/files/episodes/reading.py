@@ -87,7 +87,8 @@ def read_episodes(
                     progress(row.line / lines / 2)
         fields, ignored = [tuple(sheet.columns)], [name for _, name in sheet.others]
     else:
-        typed = read_pieces(text, lambda part: progress(part / 2))
+        known = {*world.names, *world.action_names} if world and not world.grid else given.named
+        typed = read_pieces(text, known, lambda part: progress(part / 2))
         order = given.order
         if order is None:
             order, doubt = _likeliest_order(typed.pieces[:TRIED], world, given)
