@@ -4,11 +4,11 @@ import asyncio
 from pathlib import Path
 
 from td_tui import api
-from td_tui.session.desk import Desk
-from td_tui.session.place import Place
+from td_tui.session.cursor import Cursor
 from td_tui.tui.app import TdApp
 from td_tui.tui.guest import Guest
 from td_tui.tui.svg import svg
+from td_tui.workspace.workspace import Workspace
 
 DOCS = Path(__file__).parents[1] / "docs"
 HUNDRED_EPISODES = ["f", "enter"]
@@ -36,14 +36,14 @@ PICTURES = {
 
 
 async def frames(size, presses):
-    app, taken = TdApp(Desk(Place.start(api.load("default"))), guest=Guest(1_000, 60)), []
+    app, taken = TdApp(Workspace(Cursor.start(api.load("default"))), guest=Guest(1_000, 60)), []
     async with app.run_test(size=size) as pilot:
         for keys in presses:
             await pilot.press(*keys)
             await pilot.pause(0.05)
-            while not app.stage.settled:
+            while not app.main_screen.settled:
                 await pilot.pause(0.05)
-            taken.append(list(app.stage.canvas.lines))
+            taken.append(list(app.main_screen.canvas.lines))
     return taken
 
 

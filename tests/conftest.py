@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from td_tui.cli.main import main
-from td_tui.explain.text import voice
+from td_tui.explain.text import Voice
 
 settings.register_profile(
     "quick",
@@ -29,8 +29,9 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("LANG", "C.UTF-8")
     monkeypatch.setattr("locale.getencoding", lambda: "UTF-8")
     monkeypatch.chdir(tmp_path)
-    with voice(language="en", ascii=False, can_be_chinese=True):
-        yield tmp_path
+    for name, usual in {"language": "en", "ascii": False, "can_be_chinese": True}.items():
+        monkeypatch.setattr(Voice, name, usual)
+    return tmp_path
 
 
 class Result(NamedTuple):

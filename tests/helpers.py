@@ -8,13 +8,12 @@ import pytest
 from textual import events
 
 from td_tui import api
-from td_tui.session.commands import perform
-from td_tui.session.desk import Desk
-from td_tui.session.place import Place
+from td_tui.screens.screen import Screens
+from td_tui.session.cursor import Cursor
 from td_tui.tui.app import TdApp
-from td_tui.views.frame import Frame
-from td_tui.views.lines import text_of
-from td_tui.views.screen import screen
+from td_tui.views.drawing.lines import text_of
+from td_tui.workspace.commands import perform
+from td_tui.workspace.workspace import Workspace
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
@@ -48,16 +47,16 @@ def refusal(make, *arguments, **keywords):
     return str(caught.value)
 
 
-def place_after(made, *commands):
-    place = Place.start(api.load(made) if isinstance(made, str) else made)
+def cursor_after(made, *commands):
+    cursor = Cursor.start(api.load(made) if isinstance(made, str) else made)
     for command in commands:
-        place = perform(place, command)
-    return place
+        cursor = perform(cursor, command)
+    return cursor
 
 
-def shown(place, size=(80, 24)):
-    desk = place if isinstance(place, Desk) else Desk(place)
-    return "\n".join(map(text_of, screen(Frame(desk, *size))))
+def shown(cursor, size=(80, 24), screens=None):
+    workspace = cursor if isinstance(cursor, Workspace) else Workspace(cursor)
+    return "\n".join(map(text_of, (screens or Screens()).whole(workspace, size)))
 
 
 class User:
@@ -67,8 +66,8 @@ class User:
         self.pilot, self.app = pilot, pilot.app
 
     @property
-    def place(self):
-        return self.app.stage.place
+    def cursor(self):
+        return self.app.main_screen.cursor
 
     @property
     def text(self):
@@ -89,7 +88,9 @@ class User:
 
     async def settle(self):
         await self.pilot.pause()
-        while self.app.is_running and not (self.app.stage.settled or self.app.stage.playing):
+        while self.app.is_running and not (
+            self.app.main_screen.settled or self.app.main_screen.playing
+        ):
             await asyncio.sleep(0.02)
         await self.pilot.pause()
 
@@ -100,9 +101,11 @@ class User:
 
 
 @asynccontextmanager
-async def using(desk="default", size=(80, 24), **options):
-    desk = desk if isinstance(desk, Desk) else Desk(place_after(desk))
-    async with TdApp(desk, **options).run_test(size=size) as pilot:
+async def using(workspace="default", size=(80, 24), **options):
+    workspace = (
+        workspace if isinstance(workspace, Workspace) else Workspace(cursor_after(workspace))
+    )
+    async with TdApp(workspace, **options).run_test(size=size) as pilot:
         user = User(pilot)
         await user.settle()
         yield user

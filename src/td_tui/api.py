@@ -25,11 +25,12 @@ from td_tui.files.settings import with_settings
 from td_tui.model.world import Floats, World
 from td_tui.problems import BadInput, located
 from td_tui.progress import Progress, quietly
-from td_tui.session import experiment, headless, sweep
-from td_tui.session.experiment import Comparison
+from td_tui.session import headless
+from td_tui.session.experiments import comparison, sweep
+from td_tui.session.experiments.comparison import Comparison
+from td_tui.session.greedy import best_worth, greedy_worth
 from td_tui.session.headless import WorkedUpdate, worked_records
-from td_tui.session.span import span_of
-from td_tui.session.theory.control import best_worth, greedy_worth
+from td_tui.session.length import span_of
 from td_tui.session.timeline import Timeline
 
 __all__ = [
@@ -141,7 +142,7 @@ def run(
         with writing(Path(save_episodes), overwrite) as file, located(fspath(save_episodes)):
             runs = headless.run_all(scenario, span, progress, Recording(scenario, file))
     for one in runs:
-        learner, table, truth = one.learner, one.memory.table, scenario.truth(one.learner)
+        learner, table, truth = one.learner, one.memory.estimates, scenario.truth(one.learner)
         has_greedy = learner.by_action and scenario.has_model
         learned[learner.name] = Learned(
             steps=one.agent.step,
@@ -162,8 +163,8 @@ def updates(
     """Every update of a run, in the order that the app shows them."""
     with _worded():
         span = span_of(scenario, episodes, steps)
-        for standing in headless.events(Timeline(scenario), span):
-            yield from worked_records(standing)
+        for learner_state in headless.events(Timeline(scenario), span):
+            yield from worked_records(learner_state)
 
 
 @_worded()
@@ -181,7 +182,7 @@ def compare(
     """Many independent runs. `result["TD"].rmse` has a figure for each of `result.at`."""
     span = span_of(replace(scenario, episodes=None), episodes, steps, least=1)
     assert span is not None
-    return experiment.compare(
+    return comparison.compare(
         sweep.entrants(scenario, sweeps or {}), runs, span, progress, threads, logarithmic
     )
 

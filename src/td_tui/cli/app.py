@@ -15,7 +15,7 @@ from td_tui.problems import bad, located
 from td_tui.progress import Progress
 
 if TYPE_CHECKING:
-    from td_tui.session.opening import Opening
+    from td_tui.workspace.opening import Opening
 
 
 @options.command("app")
@@ -32,9 +32,9 @@ def app(guest: tuple[int, int] | None, **given: Any) -> None:
     from td_tui.files import builtin
     from td_tui.files.config import read_config
     from td_tui.files.disk import read_toml
-    from td_tui.session.desk import Desk, Origin
-    from td_tui.session.opening import Opened, Opening, are_large
-    from td_tui.session.place import Place
+    from td_tui.session.cursor import Cursor
+    from td_tui.workspace.opening import Opened, Opening, are_large
+    from td_tui.workspace.workspace import Origin, Workspace
 
     load, source, replay = options.loader(**given), given["source"], given["replay"]
     is_file = source and source.lower() not in builtin.names("scenarios") and Path(source).is_file()
@@ -42,8 +42,8 @@ def app(guest: tuple[int, int] | None, **given: Any) -> None:
     def open_it(progress: Progress) -> Opened:
         # Read first, so that a change made while the world is being solved is noticed.
         origin = Origin(Path(source), read_toml(Path(source))) if is_file and not guest else None
-        place = replace(Place.start(load(progress)), sutton_sign=read_config().sign == "sutton")
-        return Opened(Desk(place, origin=origin))
+        cursor = replace(Cursor.start(load(progress)), sutton_sign=read_config().sign == "sutton")
+        return Opened(Workspace(cursor, origin=origin))
 
     name = Path(replay or source or "").name
     _open(Opening(name, open_it, are_large([source if is_file else None, replay])), guest)
@@ -54,8 +54,8 @@ def app(guest: tuple[int, int] | None, **given: Any) -> None:
 def lesson(source: str | None) -> None:
     from td_tui.files import builtin
     from td_tui.files.lessons import load_lesson, opens
-    from td_tui.session.desk import open_lesson
-    from td_tui.session.opening import QUICK_BYTES, Opened, Opening
+    from td_tui.workspace.opening import QUICK_BYTES, Opened, Opening
+    from td_tui.workspace.workspace import open_lesson
 
     loaded = load_lesson(source or builtin.names("lessons")[0])
     is_slow = len(str(loaded.scenarios[opens(loaded.table, 0) or ""])) > QUICK_BYTES
@@ -66,20 +66,20 @@ def lesson(source: str | None) -> None:
 @options.command("resume")
 @click.argument("file", metavar="[FILE]", type=options.FILE, required=False)
 def resume(file: Path | None) -> None:
-    from td_tui.session.autosave import reopen, saved_places
-    from td_tui.session.opening import Opened, Opening, are_large
+    from td_tui.workspace.opening import Opened, Opening, are_large
+    from td_tui.workspace.saving.autosave import reopen, saved_places
 
     def open_it(progress: Progress) -> Opened:
-        desk, path, refusals = reopen(file, progress)
-        return Opened(desk, path, tuple(refusals))
+        workspace, path, refusals = reopen(file, progress)
+        return Opened(workspace, path, tuple(refusals))
 
     name = file.name if file else say("main.last_place")
     _open(Opening(name, open_it, are_large([file] if file else saved_places()[:1])))
 
 
 def _open(opening: "Opening", guest: tuple[int, int] | None = None) -> None:
-    from td_tui.explain.keys import Keys, check_bindings
     from td_tui.files.config import config_file, read_config
+    from td_tui.workspace.keys import Keys, check_bindings
 
     has_terminal = (
         all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))

@@ -38,17 +38,20 @@ def check(source: str, as_json: bool, **given: Any) -> None:
 def _checked(source: str, given: dict[str, Any]) -> Facts:
     suffix = Path(source).suffix.lower()
     if suffix == ".json" and not _holds_episodes(Path(source)):
-        from td_tui.session.walkthrough import resume
+        from td_tui.workspace.saving.walkthrough import resume
 
-        desk = resume(Path(source))
-        return "walkthrough", {"step": desk.place.moment.step, "bookmarks": len(desk.bookmarks)}
+        workspace = resume(Path(source))
+        return "walkthrough", {
+            "step": workspace.cursor.moment.step,
+            "bookmarks": len(workspace.bookmarks),
+        }
     if suffix in (*EPISODE_FILES, ".json") and not given["replay"]:
         scenario = options.scenario_from(None, **{**given, "replay": Path(source)})
     elif source.lower() in builtin.names("lessons") or "pages" in read_toml(
         builtin.find("scenarios", source)
     ):
         from td_tui.files.lessons import load_lesson
-        from td_tui.views.rehearsal import rehearse
+        from td_tui.screens.lessons.rehearsal import rehearse
 
         return "lesson", {"pages": rehearse(load_lesson(source))}
     else:
@@ -59,7 +62,7 @@ def _checked(source: str, given: dict[str, Any]) -> Facts:
     }
     if scenario.episodes is None:
         return "scenario", facts
-    steps = max(len(scenario.episodes.script(learner.name)) for learner in scenario.learners)
+    steps = max(len(scenario.episodes.recorded(learner.name)) for learner in scenario.learners)
     return "episodes", {**facts, "steps": steps, "reading": how_read(scenario)}
 
 

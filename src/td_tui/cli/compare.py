@@ -13,8 +13,8 @@ from td_tui.cli.options import FILE, option
 from td_tui.cli.output import echo, echo_json, progress_bar
 from td_tui.files.disk import writing
 from td_tui.problems import bad, located
-from td_tui.session.experiment import MOST_RUNS
-from td_tui.session.sweep import parse_sweeps
+from td_tui.session.experiments.comparison import MOST_RUNS
+from td_tui.session.experiments.sweep import parse_sweeps
 
 PLOT_FORMATS = (".png", ".svg", ".pdf")
 

@@ -9,17 +9,17 @@ from typing import IO
 import numpy as np
 
 from td_tui.cli import tables
-from td_tui.explain.describing import bias_claim, truth_name
+from td_tui.explain.describing import bias_claim, settings_in_words, truth_name
 from td_tui.explain.text import say
 from td_tui.files.cells import as_cell, as_csv_bytes
 from td_tui.model.world import Floats
-from td_tui.session.experiment import Comparison
-from td_tui.session.sweep import mean_rmse, u_curves
-from td_tui.session.tally import Tally
-from td_tui.views.axes import Axis
-from td_tui.views.lines import text_of
-from td_tui.views.plot import Series, plot
-from td_tui.views.theory.many_runs import u_plot, unit_of
+from td_tui.session.experiments.comparison import Comparison
+from td_tui.session.experiments.sweep import mean_rmse, u_curves
+from td_tui.session.experiments.tally import Tally
+from td_tui.views.comparison import u_plot, unit_of
+from td_tui.views.drawing.axes import Axis
+from td_tui.views.drawing.lines import text_of
+from td_tui.views.drawing.plot import Series, plot
 
 
 def curves(tally: Tally, by_episode: bool) -> dict[str, Floats]:
@@ -86,6 +86,7 @@ def report(result: Comparison, logarithmic: bool) -> Iterator[str]:
     earns = result.span.by_episode and any(one.learner.explore for one in result.entrants)
     titles = [
         "cli.learner",
+        "cli.settings",
         "cli.final_rmse",
         "cli.spread",
         "cli.mean_rmse",
@@ -105,8 +106,10 @@ def report(result: Comparison, logarithmic: bool) -> Iterator[str]:
             last["mean_variance"],
         ]
         figures += [tally.earned[-1] / result.span.count] * earns
-        rows.append([entrant.label, *map(tables.number, figures)])
-    yield from tables.aligned(list(zip(*rows, strict=True)))
+        rows.append(
+            [entrant.label, settings_in_words(entrant.learner), *map(tables.number, figures)]
+        )
+    yield from tables.aligned(list(zip(*rows, strict=True)), names=2)
     yield ""
     notes = {}
     for one in result.entrants:
@@ -114,9 +117,12 @@ def report(result: Comparison, logarithmic: bool) -> Iterator[str]:
             notes[
                 say("theory.measured_against", name=one.learner.name, truth=truth_name(one.learner))
             ] = True
-        elif one.learner.is_mc:
+        elif not one.learner.method.bootstraps:
             notes[f"{one.label}: {bias_claim(one.scenario, one.learner, result.span)}"] = True
     yield from notes
+    unswept = [one.learner for one in result.entrants if not one.settings and one.learner.has_alpha]
+    if len({one.alpha for one in unswept}) > 1:
+        yield say("cli.unlike", alpha=unswept[0].alpha)
 
 
 def _plot(result: Comparison, logarithmic: bool) -> Iterator[str]:

@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 
 from td_tui.cli.comparison import curves
-from td_tui.explain.text import Voice, in_language, say, voice
-from td_tui.session.experiment import Comparison
-from td_tui.session.sweep import u_curves
-from td_tui.views.theory.many_runs import unit_of
+from td_tui.explain.text import VOICE, in_language, say, voice
+from td_tui.session.experiments.comparison import Comparison
+from td_tui.session.experiments.sweep import u_curves
+from td_tui.views.comparison import unit_of
 
 # Okabe and Ito's colours, each with a dash of its own for those who cannot tell them apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -33,7 +33,7 @@ def draw(result: Comparison, logarithmic: bool, file: IO[bytes], kind: str) -> N
     # matplotlib's own font has no Chinese, so without one that has, the labels are in English.
     chinese = sorted(_CHINESE_FONTS & set(get_font_names()))
     settings["font.family"] = ["DejaVu Sans", *chinese]
-    language = Voice.language if chinese else "en"
+    language = VOICE.language if chinese else "en"
     with (
         voice(language=language, ascii=False),
         matplotlib.rc_context(settings),

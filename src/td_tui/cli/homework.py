@@ -11,17 +11,17 @@ from td_tui.cli.output import echo, echo_json
 from td_tui.explain.documents import latex, markdown
 from td_tui.explain.reading import how_read
 from td_tui.explain.text import say, voice
-from td_tui.explain.verdict import verdict_lines
-from td_tui.explain.worksheet import worksheet as parts_of
-from td_tui.files.answers.reading import read_answers
 from td_tui.files.disk import make_folder, read_any_text, refuse_overwrite, write_text
 from td_tui.files.rewrite import rewritten
 from td_tui.files.scenario import Scenario
+from td_tui.homework.answers.reading import read_answers
+from td_tui.homework.exercise import exercise
+from td_tui.homework.grading import grade_updates, grade_values
+from td_tui.homework.verdict import verdict_lines
+from td_tui.homework.worksheet import worksheet as parts_of
 from td_tui.learning.learner import Learner
 from td_tui.problems import bad, located, not_one_of
-from td_tui.session.grading import grade_updates, grade_values
-from td_tui.session.span import span_of
-from td_tui.session.worksheet import exercise
+from td_tui.session.length import span_of
 
 
 @options.command("worksheet")

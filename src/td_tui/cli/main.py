@@ -17,7 +17,7 @@ import click
 from td_tui.cli.framework import Command
 from td_tui.cli.output import echo
 from td_tui.explain.complaints import complaints
-from td_tui.explain.text import Voice, language_of_locale, named_locale, say
+from td_tui.explain.text import VOICE, Voice, language_of_locale, named_locale, say
 from td_tui.problems import BadInput, bad, nearest
 
 # Each command's module, and its name there.
@@ -66,16 +66,16 @@ def _choose_voice(arguments: list[str]) -> None:
     named = re.search(r"(?:^|\0)--lang[=\0](\w+)", "\0".join(arguments))
     asked = named and named[1].lower()
     Voice.language = (
-        "zh" if (asked or language_of_locale()) == "zh" and Voice.can_be_chinese else "en"
+        "zh" if (asked or language_of_locale()) == "zh" and VOICE.can_be_chinese else "en"
     )
-    if asked == "zh" and not Voice.can_be_chinese:
+    if asked == "zh" and not VOICE.can_be_chinese:
         echo([f"td-tui: {say('main.no_chinese')}"], err=True)
 
     from td_tui.files.config import read_config
 
     config = read_config()
     Voice.ascii |= config.ascii
-    if config.language and not asked and Voice.can_be_chinese:
+    if config.language and not asked and VOICE.can_be_chinese:
         Voice.language = config.language
 
 
@@ -122,7 +122,9 @@ def main() -> None:
     except OSError as error:  # files have messages of their own, so this is the output
         _leave(complaints(bad("no_output", reason=error.strerror)), 1)
     finally:
-        if (engine := sys.modules.get("td_tui.learning.engine")) and (reason := engine.trouble()):
+        if (speed := sys.modules.get("td_tui.learning.engine.speed")) and (
+            reason := speed.trouble()
+        ):
             with suppress(OSError):
                 echo([f"td-tui: {say('main.uncompiled', reason=reason)}"], err=True)
 

@@ -14,7 +14,7 @@ from td_tui.explain.reading import how_read
 from td_tui.explain.text import say
 from td_tui.explain.transcript import transcript
 from td_tui.session.headless import events
-from td_tui.session.span import span_of
+from td_tui.session.length import span_of
 from td_tui.session.timeline import Timeline
 
 
@@ -80,7 +80,7 @@ def _report(scenario: api.Scenario, learned: Mapping[str, api.Learned]) -> Itera
         against, error = (
             ("", "") if one.rmse is None else (truth_name(learner), tables.number(one.rmse))
         )
-        alpha = "" if learner.batch else str(learner.alpha)
+        alpha = str(learner.alpha) * learner.has_alpha
         rows.append(
             [
                 learner.name,

@@ -10,7 +10,7 @@ from typing import Any
 from td_tui.cli import options
 from td_tui.cli.framework import Count
 from td_tui.cli.options import option
-from td_tui.explain.text import Voice
+from td_tui.explain.text import VOICE
 from td_tui.problems import bad
 
 
@@ -37,7 +37,7 @@ def serve(
 
     options.scenario_from(**given)  # a mistake is reported here, and not to every visitor
     words = [sys.executable, "-P", "-m", "td_tui", "--guest", str(memory), str(seconds)]
-    words += [f"--lang={Voice.language}", *(f"--set={setting}" for setting in given["settings"])]
+    words += [f"--lang={VOICE.language}", *(f"--set={setting}" for setting in given["settings"])]
     words += [f"--seed={given['seed']}"] * (given["seed"] is not None)
     words += ["--", given["source"]] * (given["source"] is not None)
     command = subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)

@@ -5,6 +5,7 @@ from typing import Any
 from td_tui import api
 from td_tui.cli import options, tables
 from td_tui.cli.output import echo, echo_json
+from td_tui.explain.describing import policy_name
 from td_tui.explain.text import say
 
 
@@ -22,7 +23,7 @@ def solve(as_json: bool, **given: Any) -> None:
         by_state = {name: tables.by_state(world, values) for name, values in columns.items()}
         echo_json({**by_state, "q": tables.by_action(world, solution.q)})
         return
-    echo([tables.title(scenario), "", *tables.on_the_map(world, solution.values)])
+    echo([tables.title(scenario, policy_name), "", *tables.on_the_map(world, solution.values)])
     echo(
         tables.state_table(world, {say(f"cli.{name}"): values for name, values in columns.items()})
     )

@@ -1,13 +1,13 @@
 """Values as plain tables."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 from rich.cells import cell_len
 
-from td_tui.explain.describing import policy_name
+from td_tui.explain.describing import behaviour_name
 from td_tui.explain.numbers import given
-from td_tui.explain.text import Voice, in_language, say, spelt
+from td_tui.explain.text import VOICE, in_language, say, spelt
 from td_tui.files.scenario import Scenario
 from td_tui.model.world import Floats, World
 
@@ -25,7 +25,7 @@ def aligned(columns: Sequence[Sequence[str]], names: int = 1) -> Iterator[str]:
     """The first `names` columns to the left, and the numbers to the right."""
     padded = []
     for index, column in enumerate(columns):
-        column = [*map(spelt, column)] if Voice.ascii else column
+        column = [*map(spelt, column)] if VOICE.ascii else column
         pad = str.ljust if index < names else str.rjust
         if "".join(column).isascii():
             width = max(map(len, column))
@@ -36,11 +36,11 @@ def aligned(columns: Sequence[Sequence[str]], names: int = 1) -> Iterator[str]:
     return map("  ".join, zip(*padded, strict=True))
 
 
-def title(scenario: Scenario) -> str:
+def title(scenario: Scenario, policy: Callable[[Scenario], str] = behaviour_name) -> str:
     parts = (
         " ".join(in_language(scenario.title).split()),
         f"γ {given(scenario.gamma)}",
-        policy_name(scenario),
+        policy(scenario),
     )
     return " · ".join(filter(None, parts))
 

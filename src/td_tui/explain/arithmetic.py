@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from td_tui.explain.numbers import fixed, short
-from td_tui.learning.records import Update
+from td_tui.learning.engine.records import Update
 from td_tui.learning.schedule import Schedule
 
 MOST_DECIMALS = 10

@@ -5,21 +5,31 @@ from td_tui.explain.text import say
 from td_tui.files.scenario import Scenario
 from td_tui.learning.learner import Learner
 from td_tui.learning.schedule import RUNNING_MEAN
-from td_tui.session.span import Span
+from td_tui.session.length import Length
 
 
 def method_name(learner: Learner) -> str:
     """`TD(0)`, `4-step Sarsa`, `first-visit MC`."""
-    name = say(f"work.{learner.method}")
-    if learner.is_mc:
-        name = say("work.first_visit" if learner.first_visit else "work.every_visit", method=name)
-    if learner.waits:
-        return say("work.batch", method=name) if learner.batch else name
-    if learner.n > 1:
-        return say("work.n_step", n=learner.n, method=name)
-    if learner.lam is not None:
-        return f"{name}(λ={given(learner.lam)})"
-    return f"{name}(0)" if learner.method == "td" else name
+    facts = {"n": learner.n, "lam": given(learner.lam or 0), "visits": _visits(learner)}
+    return say(f"method.{learner.method.key}", **facts)
+
+
+def _visits(learner: Learner) -> str:
+    return say("work.first_visit" if learner.first_visit else "work.every_visit")
+
+
+def settings_in_words(learner: Learner) -> str:
+    """What the learner's name leaves unsaid."""
+    method = learner.method
+    words = {
+        "alpha": f"α {learner.alpha}",
+        "batch": say("work.batch"),
+        "visits": _visits(learner),
+        "n": f"n {learner.n}",
+        "lambda": f"λ {given(learner.lam or 0)}",
+    }
+    parts = [method.label * (method.label not in learner.name), *map(words.get, method.settings)]
+    return " · ".join(filter(None, (*parts, f"ε {learner.explore}" * bool(learner.explore))))
 
 
 def truth_name(learner: Learner) -> str:
@@ -30,12 +40,17 @@ def truth_name(learner: Learner) -> str:
     return say("work.truth_soft", epsilon=given(epsilon)) if epsilon else say("work.truth_optimal")
 
 
-def policy_name(scenario: Scenario) -> str:
-    policy = scenario.table.policy
+def behaviour_name(scenario: Scenario) -> str:
+    """Where the learners' moves come from."""
     if scenario.episodes is not None:
         return say("work.replaying_samples" if scenario.table.samples else "work.replaying")
     if all(learner.explore for learner in scenario.learners):
         return say("work.own_policies")
+    return policy_name(scenario)
+
+
+def policy_name(scenario: Scenario) -> str:
+    policy = scenario.table.policy
     if len(scenario.world.action) == len(scenario.world.acting):
         return ""
     is_own = policy.arrows is not None or policy.states
@@ -43,10 +58,10 @@ def policy_name(scenario: Scenario) -> str:
     return f"{name}, ε {given(policy.epsilon)}" if policy.epsilon else name
 
 
-def bias_claim(scenario: Scenario, learner: Learner, span: Span) -> str:
+def bias_claim(scenario: Scenario, learner: Learner, span: Length) -> str:
     """What is known for certain of the bias of a learner's final estimate."""
     reasons = {
-        "bootstraps": not learner.is_mc,
+        "bootstraps": learner.method.bootstraps,
         "never": not scenario.world.has_episodes,
         "changing": learner.explore is not None,
         "cut": scenario.world.max_steps is not None,

@@ -84,11 +84,13 @@ def _tex(text: str) -> str:
             return _LATEX.get(one, one)
         return "".join(_LATEX.get(part, part) for part in in_plain_cells(spelt_out(one), False))
 
-    pieces = re.split("([⁰¹²³⁴⁵⁶⁷⁸⁹ᵏ]+)", " ".join(harmless(text).split()))
+    def shifted(digits: str) -> str:
+        way = "_" if "₀" <= digits[0] <= "₉" else "^"
+        return rf"\ensuremath{{{way}{{{unicodedata.normalize('NFKC', digits)}}}}}"
+
+    pieces = re.split("([⁰¹²³⁴⁵⁶⁷⁸⁹ᵏ]+|[₀-₉]+)", " ".join(harmless(text).split()))
     return "".join(
-        rf"\ensuremath{{^{{{unicodedata.normalize('NFKC', piece)}}}}}"
-        if at % 2
-        else "".join(map(character, piece))
+        shifted(piece) if at % 2 else "".join(map(character, piece))
         for at, piece in enumerate(pieces)
     )
 

@@ -12,30 +12,30 @@ from td_tui.explain.transcript import columns, written_out
 from td_tui.explain.working import working
 from td_tui.files.cells import as_cell
 from td_tui.session.headless import WorkedUpdate, worked_records
-from td_tui.session.place import Standing
+from td_tui.session.learner_state import LearnerState
 
 
-def worked_updates(events: Iterable[Standing], sutton_sign: bool) -> Iterator[Part]:
+def worked_updates(events: Iterable[LearnerState], sutton_sign: bool) -> Iterator[Part]:
     episode = None
-    for standing in events:
-        if standing.update is None or (move := standing.move) is None:
+    for learner_state in events:
+        if learner_state.update is None or (move := learner_state.move) is None:
             continue
-        scenario = standing.scenario
+        scenario = learner_state.scenario
         if (
             scenario.shares_experience
             and not scenario.table.samples
             and episode != (episode := move.episode)
         ):
             yield Heading(say("sheet.episode", number=episode), 3)
-        sample = when(standing.scenario, move, heading(standing))
-        yield Paragraph(f"{standing.learner.name}, {sample}")
-        if equations := columns(working(standing, sutton_sign).equations):
+        sample = when(learner_state.scenario, move, heading(learner_state))
+        yield Paragraph(f"{learner_state.learner.name}, {sample}")
+        if equations := columns(working(learner_state, sutton_sign).equations):
             yield Lines([written_out(equation) for equation in equations])
-        if note := remark(standing):
+        if note := remark(learner_state):
             yield Paragraph(note)
 
 
-def updates_csv(events: Iterable[Standing], sutton_sign: bool) -> str:
+def updates_csv(events: Iterable[LearnerState], sutton_sign: bool) -> str:
     def cell(value: object) -> object:
         if isinstance(value, float):
             return value if math.isfinite(value) else ""
@@ -50,7 +50,7 @@ def updates_csv(events: Iterable[Standing], sutton_sign: bool) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(WorkedUpdate._fields)
-    for record in (record for standing in events for record in worked_records(standing)):
+    for record in (record for learner_state in events for record in worked_records(learner_state)):
         writer.writerow(
             map(cell, record._replace(error=0.0 - record.error) if sutton_sign else record)
         )

@@ -3,6 +3,7 @@
 import math
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def _signed(text: str) -> str:
@@ -55,6 +56,10 @@ def bracketed(text: str) -> str:
 
 def raised(base: str, exponent: int) -> str:
     return base if exponent == 1 else base + str(exponent).translate(_RAISED)
+
+
+def lowered(number: int) -> str:
+    return str(number).translate(_LOWERED)
 
 
 def brief(value: float) -> str:

@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from td_tui.explain.numbers import given
-from td_tui.explain.text import Voice, say
+from td_tui.explain.text import VOICE, say
 from td_tui.files.episodes.reading import Episodes
 from td_tui.files.scenario import DEFAULT, Scenario, conventions_of
-from td_tui.learning.records import CUT, ENDED, GOES_ON, Records
+from td_tui.learning.engine.records import CUT, ENDED, GOES_ON, Records
 from td_tui.problems import some
 
 
@@ -21,20 +21,20 @@ def _counted(scenario: Scenario, voice: tuple[str, bool]) -> str:
 
 def how_read(scenario: Scenario) -> str:
     """Episodes, steps, the order of fields, endings, coordinates and γ. Empty with no episodes."""
-    return _counted(scenario, (Voice.language, Voice.ascii))
+    return _counted(scenario, (VOICE.language, VOICE.ascii))
 
 
 def _sentences(scenario: Scenario, episodes: Episodes) -> Iterator[str]:
-    table, naming, comma = scenario.table, episodes.scripter.naming, say("read.comma")
+    table, naming, comma = scenario.table, episodes.matcher.naming, say("read.comma")
     fields = say("read.or").join(
         comma.join(say(f"read.field_{field}") for field in order) for order in episodes.fields[:2]
     )
-    for owner, script in ({"": episodes.shared} | episodes.own).items():
-        if len(script):
+    for owner, recorded in ({"": episodes.shared} | episodes.own).items():
+        if len(recorded):
             yield f"{owner}: " * bool(owner) + say(
-                "read.read", what=_size(scenario, script), fields=fields
+                "read.read", what=_size(scenario, recorded), fields=fields
             )
-            yield from _endings(scenario, script)
+            yield from _endings(scenario, recorded)
     if naming.read_pairs:
         yield say(f"read.{naming.coordinates}", first=0 if naming.numbering == 0 else 1)
     elif naming.read_numbers:
@@ -54,25 +54,25 @@ def _sentences(scenario: Scenario, episodes: Episodes) -> Iterator[str]:
         )
 
 
-def _size(scenario: Scenario, script: Records) -> str:
+def _size(scenario: Scenario, recorded: Records) -> str:
     if scenario.table.samples:
-        return say("read.samples", count=len(script))
-    count = int((script["ending"][:-1] != GOES_ON).sum()) + 1
-    parts = say("read.episodes", count=count), say("read.steps", count=len(script))
+        return say("read.samples", count=len(recorded))
+    count = int((recorded["ending"][:-1] != GOES_ON).sum()) + 1
+    parts = say("read.episodes", count=count), say("read.steps", count=len(recorded))
     return say("read.comma").join(parts)
 
 
-def _endings(scenario: Scenario, script: Records) -> Iterator[str]:
+def _endings(scenario: Scenario, recorded: Records) -> Iterator[str]:
     def where(steps: Records) -> dict[str, object]:
         states = np.unique(steps["next_state"]).tolist()
         return {"count": len(steps), "at": some([scenario.world.names[at] for at in states], 3)}
 
-    ended, cut = (script[script["ending"] == ending] for ending in (ENDED, CUT))
+    ended, cut = (recorded[recorded["ending"] == ending] for ending in (ENDED, CUT))
     yield say("read.ended", **where(ended)) if len(ended) else say("read.none_ended")
     if len(cut) and not scenario.table.samples:
         yield say("read.cut", **where(cut))
-    if script["ending"][-1] == GOES_ON:
-        yield say("read.unfinished", **where(script[-1:]))
+    if recorded["ending"][-1] == GOES_ON:
+        yield say("read.unfinished", **where(recorded[-1:]))
 
 
 def _without_a_world(scenario: Scenario, episodes: Episodes) -> Iterator[str]:
@@ -81,7 +81,7 @@ def _without_a_world(scenario: Scenario, episodes: Episodes) -> Iterator[str]:
     if any(one.by_action for one in scenario.learners) and len(world.action_names) > 1:
         yield say("read.actions", actions=some(actions)) if actions else say("read.actions_seen")
     is_met = np.zeros(world.size, bool)
-    for script in episodes.scripts:
-        is_met[script["state"]] = is_met[script["next_state"]] = True
+    for recorded in episodes.all_recorded:
+        is_met[recorded["state"]] = is_met[recorded["next_state"]] = True
     if unmet := [world.names[state] for state in np.flatnonzero(~is_met).tolist()]:
         yield say("read.only_in_initial", names=some(unmet, 4))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import tomlkit
 
-from td_tui.explain.text import Voice, catalogue, say
+from td_tui.explain.text import VOICE, catalogue, say
 from td_tui.files import builtin
 from td_tui.files.disk import Document, read_any_text, read_text
 from td_tui.files.importing import Imported, gym
@@ -14,6 +14,7 @@ from td_tui.files.importing.lake import lake
 from td_tui.files.importing.python import Source
 from td_tui.files.importing.zhao import zhao_arguments
 from td_tui.files.scenario import build
+from td_tui.learning.methods import BY_NAME
 from td_tui.problems import located
 
 STARTER: Document = {
@@ -61,7 +62,8 @@ def _account(imported: Imported) -> list[str]:
 
 def _commented(table: Document, path: str = "") -> Iterator[str]:
     def comment(key: str) -> list[str]:
-        text = catalogue(Voice.language, "starter").get(key.replace(".", "_"), "")
+        text = catalogue(VOICE.language, "starter").get(key.replace(".", "_"), "")
+        text = text.replace("{methods}", ", ".join(BY_NAME))
         return [f"# {line}" for line in text.splitlines()]
 
     sections = {

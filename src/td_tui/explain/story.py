@@ -6,12 +6,12 @@ import numpy as np
 
 from td_tui.explain.numbers import given, raised, short
 from td_tui.explain.text import say
-from td_tui.explain.working import Working, action_label, entry_label
+from td_tui.explain.working import Working, action_label, entry_label, tables_of, written_label
 from td_tui.files.scenario import Scenario
-from td_tui.learning.records import APPLIED, BATCH, CUT, ENDED, MAX, REPEAT_VISIT, Move
+from td_tui.learning.engine.records import APPLIED, CUT, ENDED, REPEAT_VISIT, Move
 from td_tui.model.world import MOVES, NONE, Floats, World
 from td_tui.problems import some
-from td_tui.session.place import WHOLE, Standing, undone
+from td_tui.session.learner_state import WHOLE, LearnerState, undone
 
 
 def action_word(world: World, action: str) -> str:
@@ -43,69 +43,74 @@ def when(scenario: Scenario, move: Move, sample: str) -> str:
     return say(key, episode=move.episode, step=move.step, sample=sample)
 
 
-def heading(standing: Standing) -> str:
+def heading(learner_state: LearnerState) -> str:
     """The sample that this event learns from."""
-    move, update, learner = standing.move, standing.update, standing.learner
+    move, update, learner = learner_state.move, learner_state.update, learner_state.learner
     assert move is not None
-    if update and standing.shown:
-        state = learner.state_of(standing.scenario.world, update.entry)
-        if learner.reads == BATCH:
-            return say("work.refit", count=update.n, state=standing.scenario.world.names[state])
+    if update and learner_state.shown:
+        state = learner.state_of(learner_state.scenario.world, update.entry)
+        if learner.method.refit:
+            return say(
+                "work.refit", count=update.n, state=learner_state.scenario.world.names[state]
+            )
         return say(
-            "work.back_to_cut" if move.ending == CUT and learner.waits else "work.back_to",
+            "work.back_to_cut" if move.ending == CUT and learner.method.waits else "work.back_to",
             move=update.visit - (move.step - move.length),
             length=move.length,
-            state=standing.scenario.world.names[state],
+            state=learner_state.scenario.world.names[state],
             reward=given(update.reward),
         )
-    line = move_line(standing.scenario, move)
+    line = move_line(learner_state.scenario, move)
     if learner.explore is not None and move.explored != NONE:
         line += " · " + say("work.explored" if move.explored else "work.exploited")
     return line
 
 
-def remark(standing: Standing) -> str:
+def remark(learner_state: LearnerState) -> str:
     """What else there is to say about this event's update."""
-    update, move, learner = standing.update, standing.move, standing.learner
+    update, move, learner = learner_state.update, learner_state.move, learner_state.learner
     if update is None or move is None:
         return ""
-    world = standing.scenario.world
+    world = learner_state.scenario.world
     if update.fate != APPLIED:
         key = "work.repeat_visit" if update.fate == REPEAT_VISIT else "work.no_next_action"
         return say(key, entry=entry_label(world, learner, update.entry))
     remarks = []
-    if standing.stage == WHOLE and not math.isfinite(update.new):
+    if learner_state.lines_open == WHOLE and not math.isfinite(update.new):
         remarks.append(say("work.diverged"))
-    elif learner.reads == BATCH:
+    elif learner.method.refit:
         remarks.append(say("work.settled"))
     if learner.n > 1:
-        remarks.append(window(standing, update.visit))
-    if len(standing.updates) > 1:
-        remarks.append(say("work.traced", count=len(standing.updates) - 1))
-    if learner.reads == MAX and update.read != NONE:
-        remarks.append(say("work.max_is", entry=entry_label(world, learner, update.read)))
-    if learner.by_action and standing.stage == WHOLE:
+        remarks.append(window(learner_state, update.visit))
+    if len(learner_state.updates) > 1:
+        remarks.append(say("work.traced", count=len(learner_state.updates) - 1))
+    if learner.method.remark and update.read != NONE:
+        own, other = tables_of(world, learner, update.weight)
+        entry = entry_label(world, learner, update.read, own)
+        remarks.append(say(learner.method.remark, entry=entry, own=own, other=other))
+    if learner.by_action and learner_state.lines_open == WHOLE:
         state = learner.state_of(world, update.entry)
-        before = greedy_labels(world, undone(standing.table, standing.updates), state)
-        if (after := greedy_labels(world, standing.table, state)) != before:
+        earlier = learner.method.estimates(undone(learner_state.weights, learner_state.updates))
+        before = greedy_labels(world, earlier, state)
+        if (after := greedy_labels(world, learner_state.table, state)) != before:
             remarks.append(say("work.greedy", state=world.names[state], before=before, after=after))
-    is_sample = standing.scenario.table.samples and move.ending == CUT
-    if not learner.waits and standing.stopped and not (remarks or is_sample):
+    is_sample = learner_state.scenario.table.samples and move.ending == CUT
+    if not learner.method.waits and learner_state.stopped and not (remarks or is_sample):
         remarks.append(say("work.terminal_zero" if move.ending == ENDED else "work.bootstraps_cut"))
     return " ".join(remarks)
 
 
-def givens(standing: Standing, worked: Working) -> str:
+def givens(learner_state: LearnerState, worked: Working) -> str:
     """All that is needed to work the update out before it is shown."""
-    terms, learner = worked.digits, standing.learner
-    paid = worked.equations[0].symbols.partition(" + ")[0]
-    known = [(paid, terms.reward), (worked.read or say("work.later_return"), terms.ahead)]
+    terms, learner = worked.digits, learner_state.learner
+    ahead = worked.read or say("work.later", name=worked.equations[0].left)
+    known = [(worked.paid, terms.reward), (ahead, terms.ahead)]
     known += [
         (worked.written, terms.old),
-        ("γ", given(standing.scenario.gamma)),
+        ("γ", given(learner_state.scenario.gamma)),
         ("α", terms.alpha),
     ]
-    known += [("e", terms.trace)] * (learner.lam is not None)
+    known += [("e", terms.trace)] * (learner.method.traced)
     return ", ".join(f"{name} = {value}" for name, value in dict(known).items())
 
 
@@ -120,64 +125,74 @@ def greedy_labels(world: World, q: Floats, state: int) -> str:
     return "".join(labels) if world.grid else some(labels, 2)
 
 
-def window(standing: Standing, first: int) -> str:
+def window(learner_state: LearnerState, first: int) -> str:
     """The rewards that an n-step target holds, with a gap for each that it still lacks."""
-    rewards = [given(reward) for reward in standing.run.recent(first, standing.moment.step)[1]]
-    slots = rewards + ["_"] * (0 if standing.stopped else standing.learner.n - len(rewards))
+    rewards = [
+        given(reward) for reward in learner_state.run.recent(first, learner_state.moment.step)[1]
+    ]
+    slots = rewards + ["_"] * (
+        0 if learner_state.stopped else learner_state.learner.n - len(rewards)
+    )
     if len(slots) > 10:
         slots = [*slots[:4], "…", *slots[-4:]]
-    return say("work.window", slots=" ".join(slots), count=len(rewards), n=standing.learner.n)
+    return say("work.window", slots=" ".join(slots), count=len(rewards), n=learner_state.learner.n)
 
 
-def status(standing: Standing, width: int) -> list[str]:
+def status(learner_state: LearnerState, width: int) -> list[str]:
     """A learner in a line or two, while the event is another's or nobody's."""
-    learner, move, update = standing.learner, standing.move, standing.update
+    learner, move, update = learner_state.learner, learner_state.move, learner_state.update
     if move is None:
-        if standing.moment.step:
+        if learner_state.moment.step:
             return [say("work.out_of_steps")]
-        return [say("work.will_wait" if learner.waits or learner.n > 1 else "work.will_update")]
+        return [say(f"work.updates_{learner.method.timing.name.lower()}", n=learner.n)]
     if update and update.fate == APPLIED:
-        new = short(update.new) if standing.stage == WHOLE else "?"
-        entry = entry_label(standing.scenario.world, learner, update.entry)
-        sample = "" if standing.scenario.shares_experience else heading(standing) + " · "
+        new = short(update.new) if learner_state.lines_open == WHOLE else "?"
+        entry = written_label(learner_state.scenario.world, learner, update)
+        sample = "" if learner_state.scenario.shares_experience else heading(learner_state) + " · "
         return [f"{sample}{entry}: {short(update.old)} → {new}"]
     if update:
-        return [remark(standing)]
-    if standing.stopped and standing.pending:
-        key = "work.ready" if move.ending == ENDED or not learner.waits else "work.ready_cut"
-        return [say("work.ready_batch" if learner.reads == BATCH else key, count=standing.pending)]
-    if standing.shown or standing.stopped:
+        return [remark(learner_state)]
+    if learner_state.stopped and learner_state.pending:
+        key = "work.ready" if move.ending == ENDED or not learner.method.waits else "work.ready_cut"
+        return [
+            say("work.ready_batch" if learner.method.refit else key, count=learner_state.pending)
+        ]
+    if learner_state.shown or learner_state.stopped:
         return [say("work.done_already")]
-    if learner.reads == BATCH:
-        return [say(f"work.{_reason_to_wait(standing)}", count=move.length)]
-    if not learner.waits:
-        return [say("work.fills"), window(standing, move.step - move.length + 1)]
+    if learner.method.refit:
+        return [say(f"work.{_reason_to_wait(learner_state)}", count=move.length)]
+    if not learner.method.waits:
+        return [say("work.fills"), window(learner_state, move.step - move.length + 1)]
     return [
-        say(f"work.{_reason_to_wait(standing)}", count=move.length),
-        _unfinished(standing, width),
+        say(f"work.{_reason_to_wait(learner_state)}", count=move.length),
+        _unfinished(learner_state, width),
     ]
 
 
-def _reason_to_wait(standing: Standing) -> str:
-    scenario, state = standing.scenario, standing.run.agent.state
+def _reason_to_wait(learner_state: LearnerState) -> str:
+    scenario, state = learner_state.scenario, learner_state.run.agent.state
     if scenario.episodes is not None:
         return "waits"
     if scenario.world.max_steps is not None:
         return "waits" if scenario.world.terminal.any() else "waits_for_cut"
     if not scenario.world.has_episodes:
         return "waits_for_ever"
-    is_trapped = standing.learner.explore is None and scenario.process.trapped[state]
+    is_trapped = learner_state.learner.explore is None and scenario.process.trapped[state]
     return "waits_trapped" if is_trapped else "waits"
 
 
-def _unfinished(standing: Standing, width: int) -> str:
+def _unfinished(learner_state: LearnerState, width: int) -> str:
     """The return of the episode's first state, as far as it is known."""
-    move, world, gamma = standing.move, standing.scenario.world, standing.scenario.gamma
+    move, world, gamma = (
+        learner_state.move,
+        learner_state.scenario.world,
+        learner_state.scenario.gamma,
+    )
     assert move is not None
-    state = world.names[standing.learner.state_of(world, standing.run.agent.origin)]
+    state = world.names[learner_state.learner.state_of(world, learner_state.run.agent.origin)]
     total = short(move.gain)
     if move.length <= width // 4:
-        rewards = standing.run.recent(move.step - move.length + 1, move.step)[1]
+        rewards = learner_state.run.recent(move.step - move.length + 1, move.step)[1]
         first, *rest = (short(term) for term in rewards * gamma ** np.arange(len(rewards)))
         terms = first + "".join(
             f" − {term[1:]}" if term[0] == "−" else f" + {term}" for term in rest

@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -15,12 +16,15 @@ LOCALES = Path(__file__).with_name("locales")
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-class Voice:
-    """How text is worded in this process."""
+class Voice(threading.local):
+    """How text is worded. The class holds the process's choice, and `voice` a thread's own."""
 
     language = "en"
     ascii = False  # whether to keep to symbols that every terminal draws one cell wide
     can_be_chinese = True  # whether the output's encoding has the characters
+
+
+VOICE = Voice()
 
 
 def named_locale(category: str) -> str:
@@ -39,7 +43,7 @@ def catalogue(language: str, section: str) -> dict[str, Any]:
 def say(key: str, /, **facts: object) -> str:
     """A message. Where the catalogue has a pair of them, `count` picks singular or plural."""
     section, name = key.split(".", 1)
-    message = catalogue(Voice.language, section)[name]
+    message = catalogue(VOICE.language, section)[name]
     if isinstance(message, list):
         message = message[facts["count"] != 1]
     return spelt(message.format(**facts))
@@ -47,30 +51,29 @@ def say(key: str, /, **facts: object) -> str:
 
 def in_language(texts: Mapping[str, str]) -> str:
     """A user's text in the current language, or else in the one that it has."""
-    return texts.get(Voice.language) or next(iter(texts.values()), "")
+    return texts.get(VOICE.language) or next(iter(texts.values()), "")
 
 
 def spelt(text: str) -> str:
     """With symbols as words, where they cannot be drawn. Widths are to be taken after this."""
-    return spelt_out(text) if Voice.ascii else text
+    return spelt_out(text) if VOICE.ascii else text
 
 
 def harmless(text: str) -> str:
     """Without what a terminal would obey rather than show, or could not show."""
     text = text if text.isprintable() else _CONTROLS.sub("", text)
-    if not Voice.ascii:
+    if not VOICE.ascii:
         return text
-    return in_plain_cells(text, keep_wide=Voice.language == "zh")
+    return in_plain_cells(text, keep_wide=VOICE.language == "zh")
 
 
 @contextmanager
 def voice(**changes: object) -> Iterator[None]:
-    """Word things differently for a while."""
-    before = {name: getattr(Voice, name) for name in changes}
-    for name, value in changes.items():
-        setattr(Voice, name, value)
+    """Word things differently for a while, in this thread alone."""
+    before = dict(vars(VOICE))
+    vars(VOICE).update(changes)
     try:
         yield
     finally:
-        for name, value in before.items():
-            setattr(Voice, name, value)
+        vars(VOICE).clear()
+        vars(VOICE).update(before)

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from td_tui.explain.story import heading, remark, status, when
 from td_tui.explain.text import spelt
 from td_tui.explain.working import Equation, working
-from td_tui.session.place import Standing
+from td_tui.session.learner_state import LearnerState
 
 
 def padded(text: str, width: int) -> str:
@@ -34,20 +34,20 @@ def written_out(one: Equation) -> str:
     return f"{one.left} {one.signed} {one.symbols} = {one.numbers} {one.equals} {one.result}"
 
 
-def transcript(events: Iterable[Standing], sutton_sign: bool = False) -> Iterator[str]:
+def transcript(events: Iterable[LearnerState], sutton_sign: bool = False) -> Iterator[str]:
     said = None
-    for standing in events:
-        move, name = standing.move, standing.learner.name
+    for learner_state in events:
+        move, name = learner_state.move, learner_state.learner.name
         assert move is not None
-        owner = "" if standing.scenario.shares_experience else f"{name}, "
-        if not standing.shown and said != (said := (move.step, owner)):
+        owner = "" if learner_state.scenario.shares_experience else f"{name}, "
+        if not learner_state.shown and said != (said := (move.step, owner)):
             yield ""
-            yield owner + when(standing.scenario, move, heading(standing))
-        if standing.update is None:
-            yield f"  {name}: {status(standing, 72)[0]}"
+            yield owner + when(learner_state.scenario, move, heading(learner_state))
+        if learner_state.update is None:
+            yield f"  {name}: {status(learner_state, 72)[0]}"
             continue
-        yield f"  {name}: {heading(standing)}" if standing.shown else f"  {name}:"
-        for equation in columns(working(standing, sutton_sign).equations):
+        yield f"  {name}: {heading(learner_state)}" if learner_state.shown else f"  {name}:"
+        for equation in columns(working(learner_state, sutton_sign).equations):
             yield f"    {written_out(equation)}"
-        if note := remark(standing):
+        if note := remark(learner_state):
             yield f"    {note}"

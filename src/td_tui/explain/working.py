@@ -3,14 +3,15 @@
 from typing import NamedTuple
 
 from td_tui.explain.arithmetic import Digits, digits
-from td_tui.explain.numbers import bracketed, given, raised
-from td_tui.explain.text import Voice, say
+from td_tui.explain.numbers import bracketed, given, lowered, raised
+from td_tui.explain.text import VOICE, say
 from td_tui.files.scenario import Scenario
+from td_tui.learning.engine.records import APPLIED, ENDED, Move, Update
 from td_tui.learning.learner import Learner
-from td_tui.learning.records import APPLIED, BATCH, ENDED, MAX, MEAN, SAMPLED, Move, Update
-from td_tui.learning.rules import n_step_target
-from td_tui.model.world import ARROWS, World
-from td_tui.session.place import Standing
+from td_tui.learning.method import Notation
+from td_tui.learning.methods.n_step import n_step_return
+from td_tui.model.world import ARROWS, NONE, World
+from td_tui.session.learner_state import LearnerState
 
 LONGEST_NAME = 8  # past this, equations say s and s′
 
@@ -26,7 +27,7 @@ class Equation(NamedTuple):
     @property
     def signed(self) -> str:
         """Alone, the plain form of ← would read as "less than"."""
-        if Voice.ascii:
+        if VOICE.ascii:
             return "<-" if self.sign == "←" else " ="
         return self.sign
 
@@ -38,6 +39,7 @@ class Equation(NamedTuple):
 class Working(NamedTuple):
     written: str
     read: str  # empty if the target read no estimate
+    paid: str
     equations: tuple[Equation, ...]
     digits: Digits
 
@@ -47,37 +49,53 @@ def action_label(world: World, choice: int) -> str:
     return ARROWS[name] if world.grid else name
 
 
-def entry_label(world: World, learner: Learner, entry: int) -> str:
+def entry_label(world: World, learner: Learner, entry: int, table: str = "") -> str:
     name = world.names[learner.state_of(world, entry)]
-    return f"q({name},{action_label(world, entry)})" if learner.by_action else f"v({name})"
+    return (
+        f"q{table}({name},{action_label(world, entry)})"
+        if learner.by_action
+        else f"v{table}({name})"
+    )
 
 
-def _brief(label: str, stand_in: str, by_action: bool) -> str:
-    return label if len(label) <= LONGEST_NAME + (5 if by_action else 3) else stand_in
+def tables_of(world: World, learner: Learner, weight: int) -> tuple[str, str]:
+    """The subscripts of the table that holds this weight, and of the next. Empty with only one."""
+    count = learner.method.tables
+    table = weight // (len(world.action) if learner.by_action else world.size)
+    return (lowered(table + 1), lowered((table + 1) % count + 1)) if count > 1 else ("", "")
 
 
-def _read_label(world: World, learner: Learner, move: Move, update: Update) -> str:
-    if learner.reads == BATCH:
-        return say("work.mean", q="v(s′)")
-    name = world.names[move.next_state]
-    if move.ending == ENDED:
+def written_label(world: World, learner: Learner, update: Update) -> str:
+    return entry_label(world, learner, update.entry, tables_of(world, learner, update.weight)[0])
+
+
+def _notation(world: World, learner: Learner, move: Move, update: Update) -> Notation:
+    """The method's own, with this step's names in it."""
+    name, other = world.names[move.next_state], tables_of(world, learner, update.weight)[1]
+    action = action_label(world, update.read) if learner.by_action and update.read != NONE else ""
+    notation = learner.method.notation
+    if move.ending == ENDED and "{next}" in notation.ahead:
         name = name if world.terminal[move.next_state] else say("work.terminal")
-        return f"q({name},·)" if learner.by_action else f"v({name})"
-    name = name if len(name) <= LONGEST_NAME else "s′"
-    if learner.reads in (MAX, MEAN):
-        return say("work.max" if learner.reads == MAX else "work.mean", q=f"q({name},·)")
-    if learner.reads == SAMPLED:
-        return _brief(entry_label(world, learner, update.read), "q(s′,a′)", True)
-    return f"v({name})"
+        notation = notation._replace(
+            ahead="q{other}({next},·)" if learner.by_action else "v({next})"
+        )
+    elif len(name + action * ("{action}" in notation.ahead)) > LONGEST_NAME + learner.by_action:
+        name, action = "s′", "a′"
+    words = {"target": say("work.target"), "mean": say("work.mean")}
+    return Notation._make(
+        one.format(next=name, action=action, other=other, **words) for one in notation
+    )
 
 
-def working(standing: Standing, sutton_sign: bool = False) -> Working:
-    update, move, run = standing.update, standing.move, standing.run
+def working(learner_state: LearnerState, sutton_sign: bool = False) -> Working:
+    update, move, run = learner_state.update, learner_state.move, learner_state.run
     assert update is not None and move is not None
     reward = update.reward
-    if standing.learner.n > 1:
-        reward = n_step_target(run.memory.rewards, update.visit, move.step, run.process.gamma, 0.0)
-    return worked(standing.scenario, standing.learner, move, update, float(reward), sutton_sign)
+    if learner_state.learner.n > 1:
+        reward = n_step_return(run.memory.rewards, update.visit, move.step, run.process.gamma, 0.0)
+    return worked(
+        learner_state.scenario, learner_state.learner, move, update, float(reward), sutton_sign
+    )
 
 
 def worked(
@@ -89,19 +107,21 @@ def worked(
     sutton_sign: bool,
 ) -> Working:
     world, gamma = scenario.world, scenario.gamma
-    steps = 1 if learner.waits else update.step - update.visit + 1
+    steps = 1 if learner.method.waits else update.step - update.visit + 1
     terms = digits(update, reward, gamma, steps, learner.alpha)
-    stand_in = "q(s,a)" if learner.by_action else "v(s)"
-    written = _brief(entry_label(world, learner, update.entry), stand_in, learner.by_action)
-    read = "" if learner.is_mc else _read_label(world, learner, move, update)
-    target, error = "G" if learner.is_mc else say("work.target"), say("work.error")
-
-    paid = say("work.mean", q="r") if learner.reads == BATCH else "r" if steps == 1 else "Σγᵏr"
-    symbols = f"{paid} + {raised('γ', steps)}·{read or 'G'}"
+    written, table = (
+        written_label(world, learner, update),
+        tables_of(world, learner, update.weight)[0],
+    )
+    if len(written) > LONGEST_NAME + (5 if learner.by_action else 3):
+        written = f"q{table}(s,a)" if learner.by_action else f"v{table}(s)"
+    ahead, paid, target = _notation(world, learner, move, update)
+    paid, read = paid if steps == 1 else "Σγᵏr", ahead * learner.method.bootstraps
+    symbols, error = f"{paid} + {raised('γ', steps)}·{ahead}", say("work.error")
     numbers = f"{terms.reward} + {raised(given(gamma), steps)} × {bracketed(terms.ahead)}"
     equations = [Equation(target, "=", symbols, numbers, terms.target, terms.adds_up[0])]
     if update.fate != APPLIED:
-        return Working(written, read, tuple(equations if learner.is_mc else ()), terms)
+        return Working(written, read, paid, () if read else tuple(equations), terms)
 
     sides, delta = [(written, terms.old), (target, terms.target)], terms.error
     if sutton_sign:
@@ -110,12 +130,12 @@ def worked(
     numbers = f"{minuend} − {bracketed(subtrahend)}"
     equations.append(Equation(error, "=", f"{first} − {second}", numbers, delta, terms.adds_up[1]))
 
-    sign, traced = "+" if sutton_sign else "−", learner.lam is not None
+    sign, traced = "+" if sutton_sign else "−", learner.method.traced
     symbols = f"{written} {sign} α·{'e·' * traced}{error}"
     factors = (terms.alpha, *[terms.trace] * traced, bracketed(delta))
     numbers = f"{terms.old} {sign} {' × '.join(factors)}"
     equations.append(Equation(written, "←", symbols, numbers, terms.new, terms.adds_up[2]))
-    return Working(written, read, tuple(equations), terms._replace(error=delta))
+    return Working(written, read, paid, tuple(equations), terms._replace(error=delta))
 
 
 def _negated(number: str) -> str:

@@ -4,19 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from td_tui.files.naming import Naming
 from td_tui.files.schema import LearnerTable
-from td_tui.learning.learner import METHODS, Learner
-from td_tui.learning.records import NOTHING
-from td_tui.learning.schedule import RUNNING_MEAN, Schedule
+from td_tui.learning.learner import Learner
+from td_tui.learning.method import Method
+from td_tui.learning.methods import BY_NAME, settings_of, variants
 from td_tui.problems import BadInput, Mistakes, bad, located
-
-USUAL_NAMES = {
-    "td": "TD",
-    "mc": "MC",
-    "sarsa": "Sarsa",
-    "expected-sarsa": "Expected Sarsa",
-    "q-learning": "Q-learning",
-    "mc-q": "MC-Q",
-}
 
 
 def check_learners(tables: Sequence[LearnerTable]) -> None:
@@ -26,33 +17,41 @@ def check_learners(tables: Sequence[LearnerTable]) -> None:
             for key, error in _misfits(table):
                 with mistakes.noted(), located(key=f"learners[{number}].{key}"):
                     raise error
-            name = table.name or USUAL_NAMES[table.method]
+            name = table.name or _method(table).label
             if name in names:
                 mistakes.add(bad("repeated_learner", f"learners[{number}].name", name=name))
             names.add(name)
 
 
+def _given(table: LearnerTable) -> list[str]:
+    """The settings that ask for anything. An n of 1, or batch = false, does not."""
+    given = table.model_dump(by_alias=True, exclude={"name", "method", "alpha", "explore"})
+    given |= {"alpha": table.alpha, "explore": table.explore, "n": table.n != 1 and table.n}
+    return [key for key, value in given.items() if value is not None and value is not False]
+
+
+def _method(table: LearnerTable) -> Method:
+    offered = variants(table.method)
+    return offered[next((key for key in offered if key in _given(table)), "")]
+
+
 def _misfits(table: LearnerTable) -> Iterator[tuple[str, BadInput]]:
-    method = table.method
-    reads, by_action = METHODS[method]
-    if table.visits is not None and reads != NOTHING:
-        yield "visits", bad("visits_needs_mc", method=method)
-    if table.explore is not None and not by_action:
-        yield "explore", bad("explore_needs_actions", method=method)
+    method = _method(table)
     by_state = table.initial.values() if isinstance(table.initial, dict) else ()
-    if not by_action and any(isinstance(row, dict) for row in by_state):
-        yield "initial", bad("initial_by_action", method=method)
-    if table.trace is not None and table.lam is None:
-        yield "trace", bad("trace_needs_lambda")
-    if table.batch and (by_action or table.alpha or table.n or table.lam is not None):
-        yield "batch", bad("batch")
-    looks_further = {"n": (table.n or 1) > 1, "lambda": table.lam is not None}
-    if all(looks_further.values()):
-        yield "lambda", bad("n_with_lambda")
-    for key, given in looks_further.items():
-        if given and method not in ("td", "sarsa"):
-            cause = "multi_step_q" if method == "q-learning" else "multi_step"
-            yield key, bad(cause, method=method)
+    if not method.by_action and any(isinstance(row, dict) for row in by_state):
+        yield "initial", bad("initial_by_action", method=method.name)
+    for key in _given(table):
+        homes = [one.variant for one in variants(method.name).values() if key in one.settings]
+        if key == "explore" and not method.by_action:
+            yield key, bad("explore_needs_actions", method=method.name)
+        elif key in ("n", "lambda") and method.is_off_policy:
+            yield key, bad("multi_step_q", method=method.label)
+        elif key not in settings_of(method.name):
+            takers = ", ".join(name for name in BY_NAME if key in settings_of(name))
+            yield key, bad("not_for_method", methods=takers, method=method.name)
+        elif homes and method.variant not in homes:
+            cause = "not_with" if method.variant else "needs_setting"
+            yield key, bad(cause, other=method.variant or homes[0])
 
 
 def build_learners(tables: Sequence[LearnerTable], naming: Naming) -> tuple[Learner, ...]:
@@ -65,10 +64,7 @@ def build_learners(tables: Sequence[LearnerTable], naming: Naming) -> tuple[Lear
 
 
 def _learner(table: LearnerTable, naming: Naming) -> Learner:
-    usual_alpha = RUNNING_MEAN if METHODS[table.method][0] == NOTHING else Schedule(0.1)
-    if table.batch and table.method == "td":
-        usual_alpha = Schedule(1.0)
-    by_state, by_choice = [], []
+    method, by_state, by_choice = _method(table), [], []
     for name, given in table.initial.items() if isinstance(table.initial, dict) else ():
         state = naming.state(name)
         if not isinstance(given, dict):
@@ -76,9 +72,9 @@ def _learner(table: LearnerTable, naming: Naming) -> Learner:
         elif not naming.world.terminal[state]:
             by_choice += [(naming.choice(state, action), q) for action, q in given.items()]
     return Learner(
-        name=table.name or USUAL_NAMES[table.method],
-        method=table.method,
-        alpha=table.alpha or usual_alpha,
+        name=table.name or method.label,
+        method=method,
+        alpha=table.alpha or method.usual_alpha,
         initial=tuple(by_state) if isinstance(table.initial, dict) else table.initial,
         initial_q=tuple(by_choice),
         first_visit=table.visits != "every",
@@ -86,5 +82,4 @@ def _learner(table: LearnerTable, naming: Naming) -> Learner:
         lam=table.lam,
         replacing=table.trace == "replacing",
         explore=table.explore,
-        batch=table.batch,
     )

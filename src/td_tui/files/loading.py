@@ -9,7 +9,7 @@ from td_tui.files.disk import Document, read_any_text, read_toml
 from td_tui.files.episodes.seen import EXIT
 from td_tui.files.scenario import DEFAULT, SEEN, Scenario, build, conventions_of
 from td_tui.files.settings import Settings, with_settings
-from td_tui.learning.records import MAX, MEAN, UPDATE
+from td_tui.learning.engine.records import UPDATE
 from td_tui.model.world import NONE
 from td_tui.problems import BadInput, ask, located, some
 from td_tui.progress import Progress, quietly
@@ -109,7 +109,7 @@ def _ask_if_numbered(text: str, settings: Settings) -> None:
     """Bare numbers that fit the default world may be its states, or names of their own."""
     for first in (0, 1):
         scenario = _in_the_default_world(text, {**settings, "numbering": first}, quietly)
-        if scenario and scenario.episodes and scenario.episodes.scripter.naming.read_numbers:
+        if scenario and scenario.episodes and scenario.episodes.matcher.naming.read_numbers:
             if _in_the_default_world(text, settings, quietly):
                 return
             raise ask("numbering", "numbering", (0, 1, None), given=first)
@@ -129,10 +129,10 @@ def ask_about_untried_actions(scenario: Scenario) -> None:
         return
     world, named = scenario.world, conventions_of(scenario.table).named
     for index, learner in enumerate(scenario.learners):
-        if learner.reads not in (MAX, MEAN):
+        if not learner.method.reads_every_action:
             continue
-        script = scenario.new_run(learner).script[:TRIED]
-        taken = [world.action_name(choice) for choice in np.unique(script["choice"]).tolist()]
+        recorded = scenario.new_run(learner).recorded[:TRIED]
+        taken = [world.action_name(choice) for choice in np.unique(recorded["choice"]).tolist()]
         every = [
             one for one in {*taken, *(a for _, row in named.values() for a in row)} if one != EXIT
         ]
@@ -142,7 +142,7 @@ def ask_about_untried_actions(scenario: Scenario) -> None:
             one.new_run(one.learners[index]).start().advance(TRIED, updates=np.zeros(TRIED, UPDATE))
             for one in (scenario, filled)
         )
-        states = script["next_state"][ours["ahead"] != theirs["ahead"]].tolist()
+        states = recorded["next_state"][ours["ahead"] != theirs["ahead"]].tolist()
         state = next((at for at in states if not named.get(world.names[at], (0, ()))[1]), NONE)
         if untried := [one for one in every if state != NONE and one not in world.actions(state)]:
             facts = {"name": world.names[state], "untried": some(untried), "all": ",".join(every)}

@@ -15,8 +15,8 @@ from td_tui.files.policies import build_policy
 from td_tui.files.schema import ScenarioTable
 from td_tui.files.settings import Settings, with_settings
 from td_tui.files.worlds import build_world
+from td_tui.learning.engine.run import Run
 from td_tui.learning.learner import Learner, root_mean_square
-from td_tui.learning.run import Run
 from td_tui.model.optimal import refuse_endless
 from td_tui.model.policy import uniform
 from td_tui.model.process import Process
@@ -76,8 +76,8 @@ class Scenario:
             raise bad("no_model")
 
     def new_run(self, learner: Learner) -> Run:
-        script = None if self.episodes is None else self.episodes.script(learner.name)
-        return Run(self.process, learner, self.seed, script)
+        recorded = None if self.episodes is None else self.episodes.recorded(learner.name)
+        return Run(self.process, learner, self.seed, recorded)
 
     @property
     def naming(self) -> Naming:

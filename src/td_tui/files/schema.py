@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, PlainValidator
 from td_tui.files.cells import LARGEST
 from td_tui.files.checking import Name, Names, Table, Wording, one_of
 from td_tui.files.formulas import parse_schedule
-from td_tui.learning.learner import METHODS
+from td_tui.learning.methods import BY_NAME
 from td_tui.learning.schedule import Schedule
 from td_tui.model.world import MOVES
 from td_tui.problems import bad
@@ -110,7 +110,7 @@ class PolicyTable(Table):
 
 class LearnerTable(Table):
     name: Name | None = None
-    method: Annotated[str, one_of(*METHODS)]
+    method: Annotated[str, one_of(*BY_NAME)]
     alpha: Alpha | None = None
     initial: Annotated[Initial, PlainValidator(_initial)] = 0.0
     visits: Annotated[str, one_of("first", "every")] | None = None

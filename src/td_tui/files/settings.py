@@ -4,15 +4,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from td_tui.files.disk import Document, parse_toml
-from td_tui.files.learners import USUAL_NAMES
 from td_tui.files.schema import ScenarioTable
-from td_tui.learning.learner import METHODS
-from td_tui.learning.records import NOTHING
+from td_tui.learning.methods import BY_NAME, settings_of
 from td_tui.problems import BadInput, Mistakes, bad, located, nearest
 
 Settings = Mapping[str, object]
 
-_FOR_EVERY_LEARNER = ("alpha", "initial", "visits", "n", "lambda", "trace", "explore", "batch")
+_FOR_EVERY_LEARNER = sorted(set().union(*map(settings_of, BY_NAME)))
 
 
 def parse_settings(texts: Iterable[str]) -> dict[str, object]:
@@ -64,7 +62,8 @@ def _in_order(document: Document, settings: Settings) -> list[str]:
 
 
 def _name(learner: Document) -> str:
-    return str(learner.get("name") or USUAL_NAMES.get(_method(learner), ""))
+    method = BY_NAME.get(_method(learner))
+    return str(learner.get("name") or (method.label if method else ""))
 
 
 def _with_setting(document: Document, key: str, value: object) -> Document:
@@ -116,10 +115,7 @@ def _method(learner: Document) -> str:
 
 
 def _takes(learner: Document, key: str) -> bool:
-    reads, by_action = METHODS.get(_method(learner), (None, False))
-    if key in ("n", "lambda", "trace"):
-        return _method(learner) in ("td", "sarsa")
-    return {"visits": reads == NOTHING, "explore": by_action, "batch": not by_action}.get(key, True)
+    return key in settings_of(_method(learner))
 
 
 def _put(table: Any, path: list[str], value: object) -> Document:

@@ -4,28 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from td_tui.learning.records import BATCH, MAX, MEAN, NEVER, NOTHING, SAMPLED, STATE, Records, Rule
+from td_tui.learning.engine.records import NEVER, Records, Rule
+from td_tui.learning.method import Method
+from td_tui.learning.methods import KERNELS
 from td_tui.learning.schedule import Schedule
 from td_tui.model.policy import greedy_value
 from td_tui.model.process import Process
 from td_tui.model.world import Floats, World
 from td_tui.progress import Progress, quietly
 
-# For each method: what its target reads, and whether it learns action values.
-METHODS = {
-    "td": (STATE, False),
-    "mc": (NOTHING, False),
-    "sarsa": (SAMPLED, True),
-    "expected-sarsa": (MEAN, True),
-    "q-learning": (MAX, True),
-    "mc-q": (NOTHING, True),
-}
-
 
 @dataclass(frozen=True)
 class Learner:
     name: str
-    method: str
+    method: Method
     alpha: Schedule
     initial: float | tuple[tuple[int, float], ...] = 0.0  # for every state, or (state, value) pairs
     first_visit: bool = True
@@ -33,34 +25,20 @@ class Learner:
     lam: float | None = None
     replacing: bool = False
     explore: Schedule | None = None
-    batch: bool = False
     initial_q: tuple[tuple[int, float], ...] = ()  # (choice, value) pairs, laid over `initial`
 
     @property
-    def reads(self) -> int:
-        return BATCH if self.batch and self.method == "td" else METHODS[self.method][0]
-
-    @property
     def by_action(self) -> bool:
-        return METHODS[self.method][1]
+        return self.method.by_action
 
     @property
-    def waits(self) -> bool:
-        """Whether it learns only once an episode stops."""
-        return self.reads in (NOTHING, BATCH)
+    def has_alpha(self) -> bool:
+        return "alpha" in self.method.settings
 
     @property
     def is_one_step(self) -> bool:
         """Whether a single step, with nothing before or after it, gives a whole target."""
-        return not self.is_mc and self.n == 1 and not self.lam
-
-    @property
-    def is_mc(self) -> bool:
-        return self.reads == NOTHING
-
-    @property
-    def is_td0(self) -> bool:
-        return self.reads == STATE and self.n == 1 and self.lam is None
+        return self.method.bootstraps and self.n == 1 and not self.lam
 
     @property
     def effort(self) -> int:
@@ -69,18 +47,18 @@ class Learner:
 
     def rule(self, process: Process) -> Rule:
         return Rule(
-            reads=self.reads,
+            kernel=KERNELS.index(self.method.learn),
             by_action=self.by_action,
+            needs_next_action=self.method.needs_next_action,
             alpha=self.alpha.terms,
             explores=self.explore is not None,
             epsilon=(self.explore or Schedule(0.0)).terms,
             first_visit=self.first_visit,
             n=self.n,
-            traced=self.lam is not None,
             decay=process.gamma * (self.lam or 0.0),
             replacing=self.replacing,
             episodic=process.world.has_episodes,
-            window=NEVER if self.is_mc else self.n,
+            window=self.n if self.method.bootstraps else NEVER,
         )
 
     def initial_table(self, world: World) -> Floats:
@@ -110,7 +88,7 @@ class Learner:
     @property
     def aims_at_epsilon(self) -> float | None:
         """The ε of the best ε-greedy policy that it seeks; None if it evaluates a given one."""
-        if self.reads == MAX:
+        if self.method.is_off_policy:
             return 0.0
         if self.explore is None:
             return None
@@ -123,12 +101,12 @@ class Learner:
         return np.asarray(schedule.c * schedule.r**n / (n + schedule.k) ** schedule.p)
 
     def state_values(self, process: Process, tables: Floats, agents: Records) -> Floats:
-        """v for each of some tables: max q for Q-learning, else q's mean under its policy."""
+        """v for each of some tables: max q if it is off-policy, else q's mean under its policy."""
         world = process.world
         if not self.by_action:
             return tables
         with np.errstate(all="ignore"):
-            if self.reads == MAX:
+            if self.method.is_off_policy:
                 return greedy_value(world, tables)
             if self.explore is not None:
                 return greedy_value(world, tables, self.epsilon(world, agents)[..., None])

@@ -4,7 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from td_tui.learning.rules import step_size
+
+def step_size(terms: tuple[float, float, float, float], n: int) -> float:
+    """α = c / (n + k)^p, or c·rⁿ."""
+    c, k, p, r = terms
+    if p == 0:
+        return c if r == 1 else float(c * r ** float(n))
+    if p == 1:
+        return c / (n + k)
+    return float(c / (n + k) ** p)
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,11 @@ def accumulated(world: World, policy: Floats, discount: float, payoff: Floats) -
         return np.full(world.size, np.nan)
 
 
+def exactly(values: Floats, scale: Floats | float) -> Floats:
+    """With 0 wherever all that is left of terms this large is their rounding."""
+    return np.where(np.abs(values) <= 1e-13 * np.abs(scale), 0.0, values)
+
+
 def evaluate(world: World, policy: Floats, gamma: float) -> Floats:
     reward = world.per_state(np.add, policy * expected(world, world.reward))
     return accumulated(world, policy, gamma, reward)

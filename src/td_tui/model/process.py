@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from td_tui.model import reach
-from td_tui.model.equations import accumulated, action_values, evaluate, expected
+from td_tui.model.equations import accumulated, action_values, evaluate, exactly, expected
 from td_tui.model.optimal import optimal_policy
 from td_tui.model.policy import uniform
 from td_tui.model.world import Flags, Floats, World
@@ -25,11 +25,13 @@ class Process:
 
     @cached_property
     def values(self) -> Floats:
-        return evaluate(self.world, self.policy, self.gamma)
+        values = evaluate(self.world, self.policy, self.gamma)
+        return exactly(values, self.mean(self._sizes(values)))
 
     @cached_property
     def q(self) -> Floats:
-        return action_values(self.world, self.gamma, self.values)
+        q = action_values(self.world, self.gamma, self.values)
+        return exactly(q, expected(self.world, self._sizes(self.values)))
 
     @cached_property
     def td_target_variance(self) -> Floats:
@@ -85,7 +87,12 @@ class Process:
         """The mean and variance, in each state, of a TD target that reads these values."""
         targets = self.targets(values)
         mean = self.mean(targets)
-        return mean, self.mean((targets - mean[self.world.origin]) ** 2)
+        sizes = self.mean(self._sizes(values))
+        apart = exactly(targets - mean[self.world.origin], sizes[self.world.origin])
+        return exactly(mean, sizes), self.mean(apart**2)
+
+    def _sizes(self, values: Floats) -> Floats:
+        return np.abs(self.world.reward) + self.gamma * np.abs(values)[self.world.next_state]
 
     def best(self, epsilon: float = 0.0, progress: Progress = quietly) -> "Process":
         """The same world under its best ε-greedy policy."""

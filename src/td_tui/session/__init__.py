@@ -1,1 +1,1 @@
-"""Moving through a run, and experiments over many runs."""
+"""A run as something to move about in, and to repeat."""

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from td_tui.files.episodes.recording import Recording
 from td_tui.files.scenario import Scenario
-from td_tui.learning.records import APPLIED, NEVER, Update
-from td_tui.learning.run import Run
+from td_tui.learning.engine.records import APPLIED, NEVER, Update
+from td_tui.learning.engine.run import Run
 from td_tui.problems import bad
 from td_tui.progress import Progress, quietly
-from td_tui.session.place import WHOLE, Place, Position, Standing
-from td_tui.session.span import Span
+from td_tui.session.cursor import Cursor, Position
+from td_tui.session.learner_state import WHOLE, LearnerState
+from td_tui.session.length import Length
 from td_tui.session.timeline import Timeline
 
 MOST_EXPORTED = 100_000  # steps
@@ -18,7 +19,7 @@ MOST_EXPORTED = 100_000  # steps
 
 def run_all(
     scenario: Scenario,
-    span: Span | None,
+    span: Length | None,
     progress: Progress = quietly,
     recording: Recording | None = None,
 ) -> list[Run]:
@@ -44,12 +45,12 @@ def run_all(
     return runs
 
 
-def _work(scenario: Scenario, span: Span | None) -> float:
+def _work(scenario: Scenario, span: Length | None) -> float:
     """About how many steps it all takes. Refuses what would never finish."""
     return sum(span.steps(scenario, learner) for learner in scenario.learners) if span else 0
 
 
-def events(timeline: Timeline, span: Span | None) -> Iterator[Standing]:
+def events(timeline: Timeline, span: Length | None) -> Iterator[LearnerState]:
     """Every learner at every event of a run, in the order of the app's key presses."""
     steps, episodes = span.limits if span else (NEVER, NEVER)
     moment = timeline.start
@@ -61,21 +62,23 @@ def events(timeline: Timeline, span: Span | None) -> Iterator[Standing]:
         moment = timeline.at(moment.step + 1)
         for shown in range(moment.presses + 1):
             for index in going:
-                standing = Standing(timeline.scenario, moment, index, shown, WHOLE)
-                if standing.move and (standing.update or not shown):
-                    yield standing
+                learner_state = LearnerState(timeline.scenario, moment, index, shown, WHOLE)
+                if learner_state.move and (learner_state.update or not shown):
+                    yield learner_state
 
 
-def events_so_far(place: Place, progress: Progress) -> Iterator[Standing]:
+def events_so_far(cursor: Cursor, progress: Progress) -> Iterator[LearnerState]:
     """Up to the event on the screen, and with it if its update is fully open."""
-    step = place.moment.step
+    step = cursor.moment.step
     if step > MOST_EXPORTED:
         raise bad("too_much_to_export", most=MOST_EXPORTED)
-    last = Position(step, place.shown - (place.stage < WHOLE))
-    for standing in events(Timeline(place.scenario, place.timeline.steering), Span(step, False)):
-        if Position(standing.moment.step, standing.shown) <= last:
-            progress(standing.moment.step / step)
-            yield standing
+    last = Position(step, cursor.shown - (cursor.lines_open < WHOLE))
+    for learner_state in events(
+        Timeline(cursor.scenario, cursor.timeline.steering), Length(step, False)
+    ):
+        if Position(learner_state.moment.step, learner_state.shown) <= last:
+            progress(learner_state.moment.step / step)
+            yield learner_state
 
 
 class WorkedUpdate(NamedTuple):
@@ -95,12 +98,13 @@ class WorkedUpdate(NamedTuple):
     trace: float
     new: float
     skipped: bool
+    table: int  # which was written, counted from 1
 
 
-def worked_records(standing: Standing) -> Iterator[WorkedUpdate]:
-    world, learner, move = standing.scenario.world, standing.learner, standing.move
+def worked_records(learner_state: LearnerState) -> Iterator[WorkedUpdate]:
+    world, learner, move = learner_state.scenario.world, learner_state.learner, learner_state.move
     assert move is not None
-    for one in map(Update._make, standing.updates.tolist()):
+    for one in map(Update._make, learner_state.updates.tolist()):
         state = world.names[learner.state_of(world, one.entry)]
         action = world.action_name(one.entry) if learner.by_action else None
         terms = (
@@ -114,5 +118,12 @@ def worked_records(standing: Standing) -> Iterator[WorkedUpdate]:
             one.new,
         )
         yield WorkedUpdate(
-            learner.name, move.episode, one.step, state, action, *terms, one.fate != APPLIED
+            learner.name,
+            move.episode,
+            one.step,
+            state,
+            action,
+            *terms,
+            one.fate != APPLIED,
+            one.weight // len(learner_state.run.memory.estimates) + 1,
         )

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from td_tui.learning.records import APPLIED, Records, Update
-from td_tui.learning.run import NO_UPDATES, Run
+from td_tui.learning.engine.records import APPLIED, Records, Update
+from td_tui.learning.engine.run import NO_UPDATES, Run
 from td_tui.progress import Progress
-from td_tui.session.lab import Job
-from td_tui.session.place import Place
+from td_tui.session.cursor import Cursor
 from td_tui.session.timeline import Moment, Timeline
 
 LATEST = 60
@@ -49,30 +48,29 @@ def history(
         latest += [Entry(index, Update._make(row)) for row in found[::-1].tolist()]
         curves.append(_curve(saved or [(0, run)], found, state))
     latest.sort(
-        key=lambda entry: (-entry.update.step, not moment.runs[entry.learner].learner.waits)
+        key=lambda entry: (-entry.update.step, not moment.runs[entry.learner].learner.method.waits)
     )
     yield History(latest, curves)
 
 
-def history_job(place: Place) -> tuple[Job[History], Timeline, Moment, tuple[int, ...], int]:
-    seen = tuple(one.seen for one in place.standings)
-    return history, place.timeline, place.moment, seen, place.state
+def subject_of_history(cursor: Cursor) -> tuple[Timeline, Moment, tuple[int, ...], int]:
+    seen = tuple(one.seen for one in cursor.learner_states)
+    return cursor.timeline, cursor.moment, seen, cursor.state
 
 
-def history_of(place: Place, progress: Progress) -> History:
-    job, *arguments = history_job(place)
-    (found,) = job(*arguments, progress)
+def history_of(cursor: Cursor, progress: Progress) -> History:
+    (found,) = history(*subject_of_history(cursor), progress)
     return found
 
 
-def chosen_row(place: Place, found: History) -> int:
-    return place.theory.scroll % len(found.latest)
+def chosen_row(cursor: Cursor, found: History) -> int:
+    return cursor.settings.scroll % len(found.latest)
 
 
 def _touched(before: Run, after: Run, watched: range) -> bool:
     old, new = before.memory, after.memory
-    counted = old.counts[watched] != new.counts[watched]
-    return bool((counted | (old.table[watched] != new.table[watched])).any())
+    changed = (old.counts != new.counts) | (old.weights != new.weights)
+    return bool(changed.reshape(-1, len(old.estimates))[:, watched].any())
 
 
 def _curve(

@@ -1,5 +1,6 @@
 """Any step of a run, found by replaying from the nearest saved one."""
 
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,9 +9,9 @@ from itertools import pairwise
 import numpy as np
 
 from td_tui.files.scenario import Scenario
-from td_tui.learning.records import NEVER, Move, Records, Update
-from td_tui.learning.run import NO_UPDATES, Run
-from td_tui.learning.step import Step
+from td_tui.learning.engine.records import NEVER, Move, Records, Update
+from td_tui.learning.engine.run import NO_UPDATES, Run
+from td_tui.learning.engine.step import Step
 from td_tui.model.world import Floats
 from td_tui.progress import Progress, quietly
 
@@ -38,7 +39,7 @@ class Moment:
         if taken is None:
             return 0, 0
         at_once = taken.count
-        if settings.waits:
+        if settings.method.waits:
             at_once = 0
         elif settings.n > 1:
             at_once = min(int(taken.move.length >= settings.n), taken.count)
@@ -54,7 +55,7 @@ class Moment:
         taken, (at_once, later) = self.taken[learner], self.counts(learner)
         if taken is None or not later:
             return 0
-        if self.runs[learner].learner.is_mc:
+        if not self.runs[learner].learner.method.bootstraps:
             return self.step - update.visit + 1
         own = taken.between(at_once, taken.count)
         (found,) = np.nonzero((own["visit"] == update.visit) & (own["entry"] == update.entry))
@@ -94,6 +95,7 @@ class Timeline:
         self.marks = self._mark(0, runs)  # a row for each: the step, then each learner's RMSE
         self.saved: dict[int, Runs] = {0: runs}
         self._nearby: list[tuple[int, Runs]] = []
+        self._writing = threading.Lock()  # commands and views' jobs both add to these
 
     def steered(self, step: int, action: str) -> "Timeline":
         """The same run up to `step`, where the agent takes this action."""
@@ -167,8 +169,9 @@ class Timeline:
         return runs
 
     def _keep_nearby(self, step: int, runs: Runs) -> None:
-        earlier = (stop for stop in self._nearby if stop[0] < step and _is_light(stop[1], runs))
-        self._nearby = [*earlier, (step, runs)][-_room_nearby(runs) :]
+        with self._writing:
+            earlier = (stop for stop in self._nearby if stop[0] < step and _is_light(stop[1], runs))
+            self._nearby = [*earlier, (step, runs)][-_room_nearby(runs) :]
 
     def _take(self, run: Run, step: int) -> Step | None:
         if step > run.last_step:
@@ -180,15 +183,19 @@ class Timeline:
         if step in self.steering and run.steer(self.steering[step]):
             run.steerable = True
             if run.learner.explore or run.process.policy[run.agent.choice] < 1:
-                self.strays.add(step)
+                with self._writing:
+                    self.strays = self.strays | {step}
 
     def _mark(self, step: int, runs: Runs) -> Floats:
         errors = (self.scenario.rmse(run.learner, run.values()) for run in runs)
         return np.array([[step, *errors]], float)
 
     def _pass_mark(self, step: int, runs: Runs) -> None:
-        if step != next_mark(self.last_mark):
-            return
+        with self._writing:
+            if step == next_mark(self.last_mark):
+                self._add_mark(step, runs)
+
+    def _add_mark(self, step: int, runs: Runs) -> None:
         self.marks = np.concatenate((self.marks, self._mark(step, runs)))
         size = sum(run.nbytes for run in runs)
         if step - next(reversed(self.saved)) < min(size // 30_000, 64):

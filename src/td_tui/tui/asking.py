@@ -11,18 +11,18 @@ from td_tui.files.disk import file_named
 from td_tui.files.settings import parse_value
 from td_tui.problems import BadInput
 from td_tui.progress import Progress
-from td_tui.session.desk import Desk
-from td_tui.tui.dialogs import Field, Form, Picker
-from td_tui.tui.stage import Stage
-from td_tui.views.lines import Block, Span
+from td_tui.tui.dialogs import Field, Form, LosingEdits, Picker
+from td_tui.tui.main_screen import MainScreen
+from td_tui.views.drawing.lines import Block, Span
+from td_tui.workspace.workspace import Workspace
 
 Typed = dict[str, str]
-Answer = Callable[[Typed, Desk, Progress], Desk]
+Answer = Callable[[Typed, Workspace, Progress], Workspace]
 Then = Callable[[], Awaitable[None] | None]
 
 
 async def ask(
-    stage: Stage,
+    main_screen: MainScreen,
     title: str,
     how: str,
     fields: Sequence[Field],
@@ -33,13 +33,15 @@ async def ask(
     """If what is typed gets refused, the form comes back with it and the reason."""
 
     async def show(typed: Typed, error: str) -> None:
-        await stage.app.push_screen(form(title, how, fields, typed, error, submitted))
+        await main_screen.app.push_screen(form(title, how, fields, typed, error, submitted))
 
     def submitted(typed: Typed) -> None:
         def refused(error: BadInput) -> None:
-            stage.app.call_next(show, typed, "\n".join(complaints(error, with_file=False)[:3]))
+            main_screen.app.call_next(
+                show, typed, "\n".join(complaints(error, with_file=False)[:3])
+            )
 
-        stage.order(partial(answer, typed), partial(done, typed), refused)
+        main_screen.order(partial(answer, typed), partial(done, typed), refused)
 
     await show({}, "")
 
@@ -51,7 +53,7 @@ def changes(fields: Sequence[Field], typed: Mapping[str, str]) -> dict[str, obje
 
 
 async def pick(
-    stage: Stage,
+    main_screen: MainScreen,
     title: str,
     entries: Sequence[tuple[Block | str, Then]],
     current: int = 0,
@@ -62,26 +64,27 @@ async def pick(
             await going_on
 
     blocks = [[[Span(entry)]] if isinstance(entry, str) else entry for entry, _ in entries]
-    await stage.app.push_screen(picker(title, blocks, current, chosen))
+    await main_screen.app.push_screen(picker(title, blocks, current, chosen))
 
 
-async def unless_edits_are_lost(stage: Stage, then: Then) -> None:
-    if stage.desk.unsaved or (stage.desk.editing and stage.working):
+async def unless_edits_are_lost(main_screen: MainScreen, then: Then) -> None:
+    if main_screen.workspace.unsaved or (main_screen.workspace.editing and main_screen.working):
         await pick(
-            stage,
+            main_screen,
             say("editor.lose"),
             [(say("editor.lose_no"), lambda: None), (say("editor.lose_yes"), then)],
+            picker=LosingEdits,
         )
     elif (going_on := then()) is not None:
         await going_on
 
 
 async def ask_for_file(
-    stage: Stage,
+    main_screen: MainScreen,
     title: str,
     how: str,
     usual: str,
-    write: Callable[[Path, bool, Desk, Progress], Desk],
+    write: Callable[[Path, bool, Workspace, Progress], Workspace],
     said: str = "main.saved",
     refused: Callable[[BadInput], object] | None = None,
 ) -> None:
@@ -90,23 +93,23 @@ async def ask_for_file(
     def attempt(path: Path, overwrite: bool) -> None:
         def failed(error: BadInput) -> None:
             if error.problems[0].cause != "exists":
-                (refused or stage.complain)(error)
+                (refused or main_screen.complain)(error)
                 return
             choices = [
                 (say("dialog.replace_no"), lambda: None),
                 (say("dialog.replace_yes"), partial(attempt, path, True)),
             ]
-            stage.app.call_next(pick, stage, say("dialog.replace", file=path), choices)
+            main_screen.app.call_next(pick, main_screen, say("dialog.replace", file=path), choices)
 
-        done = partial(stage.tell, say(said, file=path))
-        stage.order(partial(write, path, overwrite), done, failed, saves=True)
+        done = partial(main_screen.tell, say(said, file=path))
+        main_screen.order(partial(write, path, overwrite), done, failed, saves=True)
 
     def named(typed: Typed) -> None:
         if name := typed["file"].strip():
             attempt(Path(os.path.expanduser(name)), False)  # noqa: PTH111 (it never raises)
 
-    def checked(typed: Typed, desk: Desk, _: Progress) -> Desk:
+    def checked(typed: Typed, workspace: Workspace, _: Progress) -> Workspace:
         file_named(typed["file"].strip())
-        return desk
+        return workspace
 
-    await ask(stage, title, how, [Field("file", "", usual)], checked, named)
+    await ask(main_screen, title, how, [Field("file", "", usual)], checked, named)

@@ -11,10 +11,10 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from td_tui.explain.text import Voice, harmless
+from td_tui.explain.text import VOICE, harmless
 from td_tui.model.world import NONE
-from td_tui.tui.palette import depth_of, style_of
-from td_tui.views.lines import Block, Line, Span, cell_len, fit, placed
+from td_tui.tui.colours import depth_of, style_of
+from td_tui.views.drawing.lines import Block, Line, Span, cell_len, fit, placed
 
 BYTES_A_CELL = 6  # about, with its share of the colours
 
@@ -37,7 +37,7 @@ class Canvas(Widget):
 
     def show(self, lines: Block, allowance: float = math.inf) -> bool:
         """Paint about `allowance` bytes of what differs. Says whether that was all of it."""
-        look = (self.app.theme, Voice.language, self.size, len(lines))
+        look = (self.app.theme, VOICE.language, self.size, len(lines))
         if look != self._look:
             self._look, self.lines = look, list(lines)
             self._strips.clear()
@@ -62,7 +62,7 @@ class Canvas(Widget):
     def render_line(self, y: int) -> Strip:
         if y not in self._strips:
             line = fit(self.lines[y] if y < len(self.lines) else [], self.size.width)
-            look = self.app.theme, depth_of(self.app), (Voice.language, Voice.ascii)
+            look = self.app.theme, depth_of(self.app), (VOICE.language, VOICE.ascii)
             self._strips[y] = Strip([_segment(span, *look) for span in line], self.size.width)
         return self._strips[y]
 

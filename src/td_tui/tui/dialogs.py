@@ -14,8 +14,8 @@ from textual.widgets import Input, Label, OptionList, Static
 from textual.widgets.option_list import Option
 
 from td_tui.explain.text import harmless, say, spelt
-from td_tui.tui.palette import depth_of, style_of
-from td_tui.views.lines import Block, Span, indented, text_of, wrapped
+from td_tui.tui.colours import depth_of, style_of
+from td_tui.views.drawing.lines import Block, Span, indented, text_of, wrapped
 
 WIDTH = 74  # inside the widest dialog's border
 _FIELD_MOVES = {"up": -1, "down": 1, "shift+tab": -1, "tab": 1}
@@ -218,7 +218,11 @@ class Picker(Dialog):
             await self.chosen(entry)
 
 
-class Palette(Picker):
+class LosingEdits(Picker):
+    """Asks before unsaved edits are lost."""
+
+
+class CommandPalette(Picker):
     """A picker that narrows as one types. Its entries are single lines."""
 
     CLOSING_KEYS = Form.CLOSING_KEYS

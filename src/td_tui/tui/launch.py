@@ -10,18 +10,18 @@ import traceback
 from typing import NoReturn
 
 from td_tui.explain.complaints import complaints
-from td_tui.explain.keys import Keys
 from td_tui.explain.text import say
 from td_tui.files.disk import REPLACING
 from td_tui.files.loading import load
 from td_tui.problems import BadInput
 from td_tui.progress import Progress
-from td_tui.session.autosave import Autosave
-from td_tui.session.desk import Desk
-from td_tui.session.opening import Opened, Opening
-from td_tui.session.place import Place
+from td_tui.session.cursor import Cursor
 from td_tui.tui.app import TdApp
 from td_tui.tui.guest import Guest
+from td_tui.workspace.keys import Keys
+from td_tui.workspace.opening import Opened, Opening
+from td_tui.workspace.saving.autosave import Autosave
+from td_tui.workspace.workspace import Workspace
 
 GRACE = 0.8  # seconds to restore a terminal that may have stopped reading
 HUNG_UP = 129  # the status that a shell gives for SIGHUP
@@ -33,18 +33,22 @@ class Launched(TdApp):
     def __init__(
         self, start: Opened | Opening, keys: Keys, theme: str, guest: Guest | None
     ) -> None:
-        desk = start.desk if isinstance(start, Opened) else Desk(Place.start(load(None)))
-        super().__init__(desk, keys, theme, guest)
+        workspace = (
+            start.workspace if isinstance(start, Opened) else Workspace(Cursor.start(load(None)))
+        )
+        super().__init__(workspace, keys, theme, guest)
         self.start = start
         self.autosave: Autosave | None = None
         self.refusal: BadInput | None = None  # of what was to be opened
-        self.stage.opening = start.name if isinstance(start, Opening) else ""
+        self.main_screen.opening = start.name if isinstance(start, Opening) else ""
 
     def on_load(self) -> None:
         if os.name == "posix":
             for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, self.stop, 128 + number)
-        self._begin(self.start if isinstance(self.start, Opened) else Opened(self.stage.desk))
+        self._begin(
+            self.start if isinstance(self.start, Opened) else Opened(self.main_screen.workspace)
+        )
 
     def on_ready(self) -> None:
         gc.freeze()  # all that start-up made is here to stay, and need not be scanned between keys
@@ -55,31 +59,31 @@ class Launched(TdApp):
     def _open(self, opening: Opening) -> None:
         found: list[Opened] = []
 
-        def work(_: Desk, progress: Progress) -> Desk:
+        def work(_: Workspace, progress: Progress) -> Workspace:
             found.append(opening.open(progress))
-            return found[0].desk
+            return found[0].workspace
 
         def done() -> None:
-            self.stage.opening = ""
+            self.main_screen.opening = ""
             self._begin(found[0])
 
         def refused(error: BadInput) -> None:
             self.refusal = error
             self.exit()
 
-        self.stage.order(work, done, refused)
+        self.main_screen.order(work, done, refused)
 
     def _begin(self, opened: Opened) -> None:
         if opened.skipped:
             reason, count = complaints(opened.skipped[0])[0], len(opened.skipped)
-            self.stage.notice = say("main.skipped_places", count=count, reason=reason), "warn"
-        if not self.stage.is_guest:
-            self.autosave = Autosave(opened.desk, self._saving_failed, opened.resumed)
-            self.stage.changed = self.autosave.note
+            self.main_screen.notice = say("main.skipped_places", count=count, reason=reason), "warn"
+        if not self.main_screen.is_guest:
+            self.autosave = Autosave(opened.workspace, self._saving_failed, opened.resumed)
+            self.main_screen.changed = self.autosave.note
 
     def _saving_failed(self, error: BadInput) -> None:
         self.call_later(
-            self.stage.tell, say("main.not_saving", reason=complaints(error)[0]), "warn"
+            self.main_screen.tell, say("main.not_saving", reason=complaints(error)[0]), "warn"
         )
 
     def on_hung_up(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from td_tui.tui.canvas import Canvas
 from td_tui.tui.link import Link
-from td_tui.views.lines import Block
+from td_tui.views.drawing.lines import Block
 
 
 class Painter:

@@ -1,4 +1,4 @@
-"""Every use of Textual's private API. tests/test_private.py fails if an upgrade breaks one."""
+"""Every use of Textual's private API. tests/tui/test_private.py fails if an upgrade breaks one."""
 
 import os
 import select
@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import IO
 
 from rich.color import ColorSystem
-from rich.console import Console, RenderableType
+from rich.console import COLOR_SYSTEMS, Console, RenderableType
 from rich.style import Style
 from textual import constants, events
 from textual._compositor import ChopsUpdate
@@ -22,7 +22,7 @@ from textual.screen import Screen
 from textual.strip import Strip
 
 from td_tui.tui.link import Link
-from td_tui.views.lines import cell_len
+from td_tui.views.drawing.lines import cell_len
 
 # The code that ends each attribute.
 _ENDS = {"1": "22", "2": "22", "3": "23", "4": "24", "5": "25", "7": "27", "9": "29"}
@@ -39,7 +39,7 @@ class _TightUpdate(ChopsUpdate):
     """
 
     def render_segments(self, console: Console) -> str:
-        system, last_row = console._color_system or ColorSystem.TRUECOLOR, len(self.chops) - 1
+        system, last_row = COLOR_SYSTEMS[console.color_system or "truecolor"], len(self.chops) - 1
         parts, pen = [], ("", "39", "49")
         # The last row says whether we are playing, so on a slow link it goes first.
         for y, first, stop in sorted(self.spans, key=lambda span: span[0] != last_row):

@@ -6,8 +6,8 @@ from xml.sax.saxutils import escape
 from rich.cells import cell_len
 
 from td_tui.explain.text import harmless
-from td_tui.tui.palette import colours_of
-from td_tui.views.lines import Block, fit
+from td_tui.tui.colours import colours_of
+from td_tui.views.drawing.lines import Block, fit
 
 CELL, ROW, MARGIN = 10, 20, 10
 _STYLE = (

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from textual import events
 
 if TYPE_CHECKING:
-    from td_tui.tui.stage import Stage
+    from td_tui.tui.main_screen import MainScreen
 
 Input = events.Key | events.Paste
 
@@ -33,8 +33,8 @@ _LEAD_ELSEWHERE = [
 
 
 class TypedAhead:
-    def __init__(self, stage: "Stage") -> None:
-        self._stage = stage
+    def __init__(self, main_screen: "MainScreen") -> None:
+        self._stage = main_screen
         self._held: deque[tuple[Input, Callable[[Input], Awaitable[None]]]] = deque()
         self._is_releasing = False
 
@@ -45,12 +45,16 @@ class TypedAhead:
         self._held.clear()
 
     async def offer(self, event: Input, take: Callable[[Input], Awaitable[None]]) -> None:
-        stage = self._stage
-        if stage.working and getattr(event, "key", "") == ALWAYS_CANCELS and stage.is_active:
-            stage.cancel()
+        main_screen = self._stage
+        if (
+            main_screen.working
+            and getattr(event, "key", "") == ALWAYS_CANCELS
+            and main_screen.is_active
+        ):
+            main_screen.cancel()
         elif (self._held or self._must_wait) and not self._may_overtake(event):
             self._held.append((event, take))
-            stage.draw()
+            main_screen.draw()
         else:
             await take(event)
 
@@ -72,8 +76,11 @@ class TypedAhead:
 
     @property
     def _must_wait(self) -> bool:
-        stage = self._stage
-        return bool(stage.opening or (stage.working and stage.is_active and not stage.playing))
+        main_screen = self._stage
+        return bool(
+            main_screen.opening
+            or (main_screen.working and main_screen.is_active and not main_screen.playing)
+        )
 
     def _action(self, event: Input) -> str | None:
         if isinstance(event, events.Paste):
@@ -82,12 +89,16 @@ class TypedAhead:
 
     @property
     def _leads_elsewhere(self) -> bool:
-        leading = (*_LEAD_ELSEWHERE, *["next"] * self._stage.place.quiz)
+        leading = (*_LEAD_ELSEWHERE, *["next"] * self._stage.cursor.quiz)
         return any(self._action(event) in leading for event, _ in self._held)
 
     def _may_overtake(self, event: Input) -> bool:
         """Cancelling and quitting need not wait, where no earlier key can change what they mean."""
-        stage, action = self._stage, self._action(event)
-        if action not in ("cancel", "main", "quit") or not stage.working or self._leads_elsewhere:
+        main_screen, action = self._stage, self._action(event)
+        if (
+            action not in ("cancel", "main", "quit")
+            or not main_screen.working
+            or self._leads_elsewhere
+        ):
             return False
-        return action == "cancel" or not (stage.desk.editing or stage.saving)
+        return action == "cancel" or not (main_screen.workspace.editing or main_screen.saving)

@@ -8,8 +8,9 @@ from td_tui.explain.text import say
 from td_tui.files.scenario import Scenario
 from td_tui.files.schema import LearnerTable
 from td_tui.learning.learner import Learner
-from td_tui.session.draft import Draft
+from td_tui.learning.methods import variants
 from td_tui.tui.dialogs import Field
+from td_tui.workspace.editor.draft import Draft
 
 
 def fields(scenario: Scenario) -> list[Field]:
@@ -36,21 +37,19 @@ def fields(scenario: Scenario) -> list[Field]:
 
 
 def _settings(learner: Learner, table: LearnerTable) -> dict[str, str]:
-    settings = {"alpha": str(learner.alpha), "initial": _typed(table.initial)}
-    if learner.batch:
-        del settings["alpha"]
-    if learner.is_mc:
-        settings["visits"] = "first" if learner.first_visit else "every"
-    if learner.method in ("td", "sarsa") and not learner.batch:
-        if learner.lam is None:
-            settings["n"] = str(learner.n)
-        if learner.n == 1:
-            settings["lambda"] = "" if learner.lam is None else _typed(learner.lam)
-    if learner.lam is not None:
-        settings["trace"] = "replacing" if learner.replacing else "accumulating"
-    if learner.explore:
-        settings["explore"] = str(learner.explore)
-    return settings
+    method = learner.method
+    now = {
+        "alpha": str(learner.alpha),
+        "initial": _typed(table.initial),
+        "visits": "first" if learner.first_visit else "every",
+        "n": str(learner.n),
+        "lambda": "" if learner.lam is None else _typed(learner.lam),
+        "trace": "replacing" if learner.replacing else "accumulating",
+        "explore": str(learner.explore),
+    }
+    offered = ("initial", *method.settings, *["explore"] * bool(learner.explore))
+    others = () if method.variant else variants(method.name)
+    return {key: text for key, text in now.items() if key in offered or key in others}
 
 
 def _typed(value: float | Mapping[str, Any]) -> str:

@@ -6,30 +6,21 @@ import numpy as np
 
 from td_tui.explain.numbers import brief, within
 from td_tui.explain.text import say
-from td_tui.session.place import Standing
-from td_tui.views.axes import Axis, counting
+from td_tui.session.learner_state import LearnerState
+from td_tui.views.board.panels import learner_style, name_of
+from td_tui.views.drawing.axes import Axis, counting
+from td_tui.views.drawing.lines import Block, Span, beside, width_of, with_aside
+from td_tui.views.drawing.plot import Series, plot
 from td_tui.views.frame import Frame
-from td_tui.views.lines import (
-    Block,
-    Span,
-    beside,
-    width_of,
-    with_aside,
-)
-from td_tui.views.panels import (
-    learner_style,
-    name_of,
-)
-from td_tui.views.plot import Series, plot
 
 
-def error_curves(frame: Frame, shown: Sequence[Standing]) -> Block:
+def error_curves(frame: Frame, shown: Sequence[LearnerState]) -> Block:
     """Side by side on the same axes, so that neither needs a colour to be told apart."""
-    place = frame.place
-    steps, before = place.timeline.errors_before(place.moment.step)
-    steps = np.append(steps, place.moment.step)
+    cursor = frame.cursor
+    steps, before = cursor.timeline.errors_before(cursor.moment.step)
+    steps = np.append(steps, cursor.moment.step)
     errors = [np.append(before[:, one.index], one.rmse or 0.0) for one in shown]
-    x, y = counting(place.moment.step), Axis.around(0, *errors)
+    x, y = counting(cursor.moment.step), Axis.around(0, *errors)
     each, blocks = (frame.width + 2) // len(shown) - 2, []
     for one, curve in zip(shown, errors, strict=True):
         series = [Series(steps, curve, learner_style(one.index))]

@@ -1,64 +1,70 @@
-"""All that a view may draw from."""
+"""All that a view may draw from. A view changes nothing: it only notes what it would like."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from td_tui.explain.complaints import complaints
-from td_tui.explain.keys import Keys
 from td_tui.explain.text import say
-from td_tui.learning import engine
+from td_tui.learning.engine import speed
 from td_tui.problems import BadInput
-from td_tui.session.desk import Desk
-from td_tui.session.lab import Findings, Lab
-from td_tui.session.place import Place
-from td_tui.views.lines import Block, Line, Span, wrapped
+from td_tui.session.cursor import Cursor
+from td_tui.session.jobs import Job, Request
+from td_tui.views.drawing.lines import Block, Line, Span, wrapped
 
 T = TypeVar("T")
 
 
-class Camera:
-    """Remembers where each panel is scrolled to, so that it moves only when it must."""
+class NotYet(Exception):
+    """A job has no result so far."""
 
-    def __init__(self) -> None:
-        self._firsts: dict[Hashable, int] = {}
+    def __init__(self, job: Job[Any]) -> None:
+        self.job = job
 
-    def window(self, panel: Hashable, sights: Sequence[int], count: int, room: int) -> range:
-        """Holds the first of `sights`, and the others if it can."""
-        room = max(min(room, count), 1)
-        first, margin = self._firsts.get(panel, 0), int(room > 3)
-        for at in reversed(sights):
-            if not first + margin <= at < first + room - margin:
-                first = at - room // 2 if room > 2 else min(max(first, at - room + 1), at)
-        first = self._firsts[panel] = max(min(first, count - room), 0)
-        return range(first, first + room)
+
+@dataclass
+class Wishes:
+    requests: dict[Request, None] = field(default_factory=dict)
+    scrolled: dict[Hashable, int] = field(default_factory=dict)  # each panel's first row or column
 
 
 @dataclass(frozen=True)
 class Frame:
-    desk: Desk
+    cursor: Cursor
     width: int
     height: int
-    lab: Lab = field(default_factory=Lab)
-    camera: Camera = field(default_factory=Camera)
-    keys: Keys = field(default_factory=Keys)
-
-    @property
-    def place(self) -> Place:
-        return self.desk.place
-
-    @property
-    def narrated(self) -> bool:
-        return self.desk.on_script
-
-    @property
-    def highlight(self) -> list[str]:
-        """Names of states, and of lines of the working."""
-        return self.desk.narrated.highlight if self.desk.narrated else []
+    key_of: Callable[[str], str]  # an action's key, as it is shown
+    found: Mapping[Request, Job[Any]]
+    scrolled: Mapping[Hashable, int]  # as the last frame wished
+    narrated: bool = False
+    highlight: Sequence[str] = ()  # names of states, and of lines of the working
+    wishes: Wishes = field(default_factory=Wishes)
 
     def sized(self, width: int | None = None, height: int | None = None) -> "Frame":
         width = self.width if width is None else width
         return replace(self, width=width, height=self.height if height is None else height)
+
+    def job(self, work: Callable[..., Iterable[T]], *arguments: Hashable) -> Job[T]:
+        self.wishes.requests[work, arguments] = None
+        job: Job[T] = self.found.get((work, arguments)) or Job()
+        if job.error:
+            raise job.error
+        return job
+
+    def result(self, work: Callable[..., Iterable[T]], *arguments: Hashable) -> T:
+        if (job := self.job(work, *arguments)).result is None:
+            raise NotYet(job)
+        return job.result
+
+    def window(self, panel: Hashable, sights: Sequence[int], count: int, room: int) -> range:
+        """Holds the first of `sights`, and the others if it can. It scrolls only when it must."""
+        room = max(min(room, count), 1)
+        first, margin = self.scrolled.get(panel, 0), int(room > 3)
+        for at in reversed(sights):
+            if not first + margin <= at < first + room - margin:
+                first = at - room // 2 if room > 2 else min(max(first, at - room + 1), at)
+        first = self.wishes.scrolled[panel] = max(min(first, count - room), 0)
+        return range(first, first + room)
 
 
 View = Callable[[Frame], Block]
@@ -66,7 +72,7 @@ View = Callable[[Frame], Block]
 
 def progress_bar(fraction: float, cancel_key: str) -> Line:
     done = round(20 * min(max(fraction, 0), 1))
-    doing = say("main.compiling" if engine.is_loading() else "main.working", part=fraction)
+    doing = say("main.compiling" if speed.is_loading() else "main.working", part=fraction)
     return [
         Span("█" * done, "accent"),
         Span("░" * (20 - done), "rule"),
@@ -75,10 +81,17 @@ def progress_bar(fraction: float, cancel_key: str) -> Line:
     ]
 
 
-def under_way(frame: Frame, findings: Findings[T]) -> Block:
+def under_way(frame: Frame, job: Job[Any]) -> Block:
     """Why a job's result is not whole yet; nothing, once it is."""
-    if isinstance(findings.error, BadInput):
-        return wrapped(" ".join(complaints(findings.error)), frame.width, "warn")
-    if findings.cancelled:
+    if job.cancelled:
         return [[Span(say("main.cancelled_job"), "warn")]]
-    return [progress_bar(findings.fraction, frame.keys.label("cancel"))] if findings.running else []
+    return [progress_bar(job.fraction, frame.key_of("cancel"))] if job.running else []
+
+
+def or_why_not(view: View, frame: Frame) -> Block:
+    try:
+        return view(frame)
+    except NotYet as waiting:
+        return under_way(frame, waiting.job)
+    except BadInput as error:
+        return [[], *wrapped(" ".join(complaints(error)), frame.width, "warn")]

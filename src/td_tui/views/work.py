@@ -9,35 +9,36 @@ from td_tui.explain.story import givens, heading, remark, status
 from td_tui.explain.text import in_language, say, spelt
 from td_tui.explain.transcript import columns, written_out
 from td_tui.explain.working import Equation, Working, working
-from td_tui.learning.records import APPLIED
-from td_tui.session.place import WHOLE, Standing
+from td_tui.learning.engine.records import APPLIED
+from td_tui.session.learner_state import WHOLE, LearnerState
+from td_tui.views.board.panels import READ, WRITTEN, name_of
+from td_tui.views.drawing.lines import Block, Line, Span, tall, width_of, with_aside, wrapped
 from td_tui.views.frame import Frame
-from td_tui.views.lines import Block, Line, Span, tall, width_of, with_aside, wrapped
-from td_tui.views.panels import READ, WRITTEN, name_of
 
 IN_FULL, IN_BRIEF = 5, 2  # rows
 PARTS = ("target", "error", "update")  # as lessons name the three lines
 
 
-def work(frame: Frame, standings: list[Standing]) -> Block:
+def work(frame: Frame, learner_states: list[LearnerState]) -> Block:
     """Every update in full if there is room; otherwise the featured one."""
-    if not frame.place.moment.step:
-        return _before_the_start(frame, standings)
-    in_full = [one for one in standings if one.update]
-    if not in_full or (IN_FULL - 1) * len(in_full) + len(standings) > frame.height:
-        in_full = [frame.place.featured]
+    if not frame.cursor.moment.step:
+        return _before_the_start(frame, learner_states)
+    in_full = [one for one in learner_states if one.update]
+    if not in_full or (IN_FULL - 1) * len(in_full) + len(learner_states) > frame.height:
+        in_full = [frame.cursor.featured]
     drawn = [
-        (_in_full if one in in_full and one.update else _in_brief)(frame, one) for one in standings
+        (_in_full if one in in_full and one.update else _in_brief)(frame, one)
+        for one in learner_states
     ]
     # Blocks keep their usual heights while they can, so that nothing jumps between presses.
     rows = [
         max(len(block), IN_FULL if one in in_full else IN_BRIEF)
-        for one, block in zip(standings, drawn, strict=True)
+        for one, block in zip(learner_states, drawn, strict=True)
     ]
     spaced = sum(rows) + len(rows) <= frame.height
     while sum(rows) > frame.height:
         padded = [at for at, block in enumerate(drawn) if rows[at] > len(block)]
-        brief = [at for at, one in enumerate(standings) if one not in in_full and rows[at] > 1]
+        brief = [at for at, one in enumerate(learner_states) if one not in in_full and rows[at] > 1]
         rows[(padded or brief or [rows.index(max(rows))])[-1]] -= 1
     return [
         line
@@ -46,13 +47,13 @@ def work(frame: Frame, standings: list[Standing]) -> Block:
     ]
 
 
-def _before_the_start(frame: Frame, standings: list[Standing]) -> Block:
-    block = [line for one in standings for line in _in_brief(frame, one)]
+def _before_the_start(frame: Frame, learner_states: list[LearnerState]) -> Block:
+    block = [line for one in learner_states for line in _in_brief(frame, one)]
     if frame.narrated:
         return block
-    scenario = frame.place.scenario
+    scenario = frame.cursor.scenario
     about = wrapped(in_language(scenario.table.about), frame.width, "dim")[:2]
-    begin = [[], [Span(say("main.begin", key=frame.keys.label("next")), "accent bold")]]
+    begin = [[], [Span(say("main.begin", key=frame.key_of("next")), "accent bold")]]
     if not (reading := how_read(scenario)):
         return block + about + begin
     read = wrapped(reading, frame.width)  # the rest gives way to it
@@ -69,46 +70,52 @@ def _ruled(title: Line, aside: Line, width: int) -> Line:
     return [*title, Span(" " + "─" * (width - width_of(title) - 1), "rule")]
 
 
-def _in_brief(frame: Frame, standing: Standing) -> Block:
-    first, *rest = status(standing, frame.width - 2)
-    block = [_ruled([name_of(standing), Span(" " + first)], [], frame.width)]
+def _in_brief(frame: Frame, learner_state: LearnerState) -> Block:
+    first, *rest = status(learner_state, frame.width - 2)
+    block = [_ruled([name_of(learner_state), Span(" " + first)], [], frame.width)]
     block += ([Span("  " + line)] for line in rest)
-    if standing.move and standing is frame.place.featured and not frame.place.shown:
-        block.insert(0, [Span(heading(standing), "bold")])
+    if learner_state.move and learner_state is frame.cursor.featured and not frame.cursor.shown:
+        block.insert(0, [Span(heading(learner_state), "bold")])
     return block
 
 
-def _in_full(frame: Frame, standing: Standing) -> Block:
-    place, update = frame.place, standing.update
+def _in_full(frame: Frame, learner_state: LearnerState) -> Block:
+    cursor, update = frame.cursor, learner_state.update
     assert update is not None
-    worked = working(standing, place.sutton_sign)
+    worked = working(learner_state, cursor.sutton_sign)
     key = [Span(f"{WRITTEN} {say('main.written')}", "written")] * (update.fate == APPLIED)
     key += [Span(f"  {READ} {say('main.read')}", "read")] * bool(worked.read)
-    block = [_ruled([name_of(standing), Span(" " + heading(standing), "bold")], key, frame.width)]
-    lines = equations(frame.sized(frame.width - 2), worked, standing.stage)
-    truth = standing.learner.aim(place.scenario.process) if place.scenario.has_model else None
-    if truth and update.fate == APPLIED and standing.stage == WHOLE:
-        true = float((truth.q if standing.learner.by_action else truth.values)[update.entry])
+    block = [
+        _ruled(
+            [name_of(learner_state), Span(" " + heading(learner_state), "bold")], key, frame.width
+        )
+    ]
+    lines = equations(frame.sized(frame.width - 2), worked, learner_state.lines_open)
+    truth = (
+        learner_state.learner.aim(cursor.scenario.process) if cursor.scenario.has_model else None
+    )
+    if truth and update.fate == APPLIED and learner_state.lines_open == WHOLE:
+        true = float((truth.q if learner_state.learner.by_action else truth.values)[update.entry])
         for wording in ("main.true_value", "main.true_is"):  # the first that fits
             aside = [Span(say(wording, value=short(true)), "dim")]
             lines[-1] = with_aside(lines[-1], aside, frame.width - 2)
-    if standing.stage < WHOLE and update.fate == APPLIED:
-        lines += wrapped(givens(standing, worked), frame.width - 2, "accent")
-    elif note := remark(standing):
+    if learner_state.lines_open < WHOLE and update.fate == APPLIED:
+        lines += wrapped(givens(learner_state, worked), frame.width - 2, "accent")
+    elif note := remark(learner_state):
         lines += wrapped(note, frame.width - 2, "dim")
     lit = [frame.highlight.count(part) for part in PARTS[: len(worked.equations)]]
     pointers = (Span("▸ ", "written") if is_lit else Span("  ") for is_lit in chain(lit, repeat(0)))
     return block + [[pointer, *line] for pointer, line in zip(pointers, lines, strict=False)]
 
 
-def equations(frame: Frame, worked: Working, stage: int = WHOLE) -> Block:
+def equations(frame: Frame, worked: Working, lines_open: int = WHOLE) -> Block:
     """Lined up if they fit so, and otherwise as tight as they go."""
     for shaped in (columns(worked.equations), worked.equations):
         if all(width_of([Span(written_out(one))]) <= frame.width for one in shaped):
             break
     else:  # the symbols give way, since the numbers are the evidence
         shaped = [one._replace(symbols="") for one in columns(worked.equations)]
-    opened = len(shaped) if stage == WHOLE else stage
+    opened = len(shaped) if lines_open == WHOLE else lines_open
     return [
         _equation(one, worked, index < opened, PARTS[index] in frame.highlight)
         for index, one in enumerate(shaped)

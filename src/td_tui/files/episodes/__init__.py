@@ -1,1 +1,1 @@
-"""Episode files: text → rows → scripts to replay, and back."""
+"""Episode files: text → rows → moves to replay, and back."""

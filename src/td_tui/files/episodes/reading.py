@@ -9,14 +9,14 @@ import numpy as np
 
 from td_tui.files.cells import find_sheet, heading, is_number, name_in
 from td_tui.files.episodes import orders
+from td_tui.files.episodes.matching import Matcher
 from td_tui.files.episodes.pieces import LISTED, Piece, is_header, read_pieces
 from td_tui.files.episodes.rows import FOLLOWS, HEADINGS, NEEDED, Row, completed, sheet_rows
-from td_tui.files.episodes.scripts import Scripter
 from td_tui.files.episodes.seen import Named, world_seen
 from td_tui.files.naming import Naming, fold
 from td_tui.files.schema import COORDINATES, ORDERS
+from td_tui.learning.engine.records import ENDED, MOVE, Records
 from td_tui.learning.learner import Learner
-from td_tui.learning.records import ENDED, MOVE, Records
 from td_tui.model.world import World
 from td_tui.problems import BadInput, Mistakes, ask, bad
 from td_tui.progress import Progress, quietly
@@ -42,7 +42,7 @@ class Episodes:
     world: World  # the scenario's, or else just what the episodes show
     shared: Records
     own: dict[str, Records]  # by learner
-    scripter: Scripter
+    matcher: Matcher
     fields: tuple[tuple[str, ...], ...] = ()  # each order that the file's steps come in
     ignored: tuple[str, ...] = ()  # columns
     titles: tuple[int, ...] = ()  # lines
@@ -50,27 +50,27 @@ class Episodes:
     doubt: BadInput | None = None
 
     @property
-    def scripts(self) -> list[Records]:
+    def all_recorded(self) -> list[Records]:
         return [one for one in (self.shared, *self.own.values()) if len(one)]
 
-    def script(self, learner: str) -> Records:
+    def recorded(self, learner: str) -> Records:
         return self.own.get(learner, self.shared)
 
     def check_serves(self, learner: Learner) -> None:
-        if not len(self.script(learner.name)):
+        if not len(self.recorded(learner.name)):
             raise bad("no_rows_for", name=learner.name, names=", ".join(self.own))
-        if learner.by_action and (line := self.scripter.first_without_action):
+        if learner.by_action and (line := self.matcher.first_without_action):
             raise bad("needs_action", line=line, name=learner.name)
-        if self.scripter.samples and not learner.is_one_step:
+        if self.matcher.samples and not learner.is_one_step:
             raise bad("needs_one_step", name=learner.name)
 
     @property
     def pay_as_the_world(self) -> bool:
         paid = self.world.reward
-        return all((paid[one["outcome"]] == one["reward"]).all() for one in self.scripts)
+        return all((paid[one["outcome"]] == one["reward"]).all() for one in self.all_recorded)
 
     def same_as(self, other: "Episodes") -> bool:
-        pairs = zip(self.scripts, other.scripts, strict=False)
+        pairs = zip(self.all_recorded, other.all_recorded, strict=False)
         return self.world.names == other.world.names and all(np.array_equal(*one) for one in pairs)
 
 
@@ -96,9 +96,9 @@ def read_episodes(
         fields, ignored = _fields(typed.pieces[:TRIED], order), list(typed.ignored)
     if world and world.grid and given.coordinates is None:
         doubt = _question_of_coordinates(rows[:TRIED], world, given) or doubt
-    episodes = _scripted(rows, world, given, lambda part: progress(0.5 + part / 2))
-    scripter = episodes.scripter
-    doubt = doubt or scripter.contradiction or (scripter.first_break if scripter.joins else None)
+    episodes = _matched(rows, world, given, lambda part: progress(0.5 + part / 2))
+    matcher = episodes.matcher
+    doubt = doubt or matcher.contradiction or (matcher.first_break if matcher.joins else None)
     return replace(
         episodes, fields=tuple(fields), ignored=tuple(ignored), titles=tuple(titles), doubt=doubt
     )
@@ -120,7 +120,7 @@ def _fields(pieces: Sequence[Piece], order: str) -> list[tuple[str, ...]]:
     return list(dict.fromkeys(found))
 
 
-def _scripted(
+def _matched(
     rows: list[Row], world: World | None, given: Conventions, progress: Progress = quietly
 ) -> Episodes:
     owners = dict.fromkeys(name_in(learner) for learner in {row.learner: 0 for row in rows})
@@ -136,10 +136,12 @@ def _scripted(
         raise bad("no_episodes")
     seen = world or world_seen(by_owner.values(), given.named, given.samples, given.actions)
     naming = Naming(seen, given.numbering, given.coordinates, _s_is_south(rows))
-    scripter = Scripter(naming, world is not None, given.samples)
+    matcher = Matcher(naming, world is not None, given.samples)
     with Mistakes() as mistakes:
-        scripts = {name: scripter.script(own, mistakes, progress) for name, own in by_owner.items()}
-    return Episodes(seen, scripts.pop("", np.zeros(0, MOVE)), scripts, scripter)
+        all_recorded = {
+            name: matcher.recorded(own, mistakes, progress) for name, own in by_owner.items()
+        }
+    return Episodes(seen, all_recorded.pop("", np.zeros(0, MOVE)), all_recorded, matcher)
 
 
 def _s_is_south(rows: list[Row]) -> bool:
@@ -160,18 +162,18 @@ def _question_of_coordinates(rows: list[Row], world: World, given: Conventions) 
         return None
     for coordinates in COORDINATES:
         try:
-            episodes = _scripted(rows, world, given._replace(coordinates=coordinates))
+            episodes = _matched(rows, world, given._replace(coordinates=coordinates))
         except BadInput:
             continue
         if not any(episodes.same_as(other) for other in fits.values()):
             fits[coordinates] = episodes
     usual = COORDINATES[0]
     best = _narrowed(list(fits), lambda name: fits[name].pay_as_the_world)
-    best = _narrowed(best, lambda name: sum(map(_endings, fits[name].scripts)))
+    best = _narrowed(best, lambda name: sum(map(_endings, fits[name].all_recorded)))
     if best in ([], [usual]):
         return None
     offered = list(dict.fromkeys([usual] * (usual in fits) + best))
-    starts = {name: fits[name].scripts[0][:2] for name in offered}
+    starts = {name: fits[name].all_recorded[0][:2] for name in offered}
     readings = "; ".join(
         f"{name}: {' → '.join(world.names[at] for at in (*one['state'][:1], one['next_state'][0]))}"
         for name, one in starts.items()
@@ -183,8 +185,8 @@ def _question_of_coordinates(rows: list[Row], world: World, given: Conventions) 
     return question
 
 
-def _endings(script: Records) -> int:
-    return int((script["ending"] == ENDED).sum())
+def _endings(recorded: Records) -> int:
+    return int((recorded["ending"] == ENDED).sum())
 
 
 class _Trial(NamedTuple):
@@ -233,12 +235,12 @@ def _trial(
     episodes, failure = None, None
     for coordinates in [given.coordinates] if given.coordinates or not world else COORDINATES:
         try:
-            episodes = episodes or _scripted(rows, world, given._replace(coordinates=coordinates))
+            episodes = episodes or _matched(rows, world, given._replace(coordinates=coordinates))
         except BadInput as error:
             failure = failure or error
     if episodes is None:
         raise failure or AssertionError
-    is_stepwise = len(rows) <= len(pieces) and not episodes.scripter.first_break
+    is_stepwise = len(rows) <= len(pieces) and not episodes.matcher.first_break
     is_listed = any(one.link == LISTED for one in pieces)
     pairs = pairwise(rows) if is_stepwise else ()
     shown = [row.next_state for row, then in pairs if row.next_state in (then.state, FOLLOWS)]

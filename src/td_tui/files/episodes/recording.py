@@ -9,7 +9,7 @@ import numpy as np
 from td_tui.files.cells import as_cell, as_csv_bytes
 from td_tui.files.disk import MOST_BYTES
 from td_tui.files.scenario import Scenario
-from td_tui.learning.records import CUT, ENDED, SAMPLED, Records
+from td_tui.learning.engine.records import CUT, ENDED, Records
 from td_tui.problems import bad
 
 
@@ -22,7 +22,7 @@ class Recording:
         self.actions = np.append(actions[world.action], "")  # NONE reads the last
         self.heads = ["episode", "state", "action", "reward", "next_state"]
         self.heads += ["terminated", "truncated"]
-        if any(learner.reads == SAMPLED for learner in scenario.learners):
+        if any(learner.method.needs_next_action for learner in scenario.learners):
             self.heads.append("next_action")
         if not (shared or scenario.shares_experience):
             self.heads.append("learner")

@@ -2,10 +2,10 @@
 
 from collections.abc import Awaitable, Callable
 
-from td_tui.tui.actions import editing, keeping, preferring, running, teaching
-from td_tui.tui.stage import Stage
+from td_tui.tui.actions import editing, preferences, running, saving, teaching
+from td_tui.tui.main_screen import MainScreen
 
-ACTIONS: dict[str, Callable[[Stage], Awaitable[None]]] = {
+ACTIONS: dict[str, Callable[[MainScreen], Awaitable[None]]] = {
     "next": teaching.next_event,
     "back": running.back,
     "play": running.play,
@@ -20,12 +20,12 @@ ACTIONS: dict[str, Callable[[Stage], Awaitable[None]]] = {
     "editor": editing.editor,
     "lessons": teaching.lessons,
     "outline": teaching.outline,
-    "bookmarks": keeping.bookmarks,
-    "save": keeping.save,
-    "export": keeping.export,
-    "quit": keeping.leave,
-    "theme": preferring.theme,
-    "language": preferring.language,
-    "sign": preferring.sign,
-    "help": preferring.show_help,
+    "bookmarks": saving.bookmarks,
+    "save": saving.save,
+    "export": saving.export,
+    "quit": saving.leave,
+    "theme": preferences.theme,
+    "language": preferences.language,
+    "sign": preferences.sign,
+    "help": preferences.show_help,
 }

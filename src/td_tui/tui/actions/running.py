@@ -11,90 +11,92 @@ from td_tui.files.loading import ask_about_untried_actions, load, pasted
 from td_tui.files.scenario import SEEN
 from td_tui.problems import BadInput, some
 from td_tui.progress import Progress
-from td_tui.session import moving
-from td_tui.session.desk import Desk
-from td_tui.session.dials import COUNTERS
-from td_tui.session.span import has_episodes
+from td_tui.session import navigation
+from td_tui.session.length import has_episodes
 from td_tui.tui import what_if
 from td_tui.tui.asking import Then, Typed, ask, changes, pick, unless_edits_are_lost
 from td_tui.tui.dialogs import WIDTH, Field
-from td_tui.tui.stage import Stage
-from td_tui.views.lines import Block, Span, indented, wrapped
+from td_tui.tui.main_screen import MainScreen
+from td_tui.views.drawing.lines import Block, Span, indented, wrapped
+from td_tui.workspace.commands import counted
+from td_tui.workspace.workspace import Workspace
 
 
-async def back(stage: Stage) -> None:
-    stage.pause()
-    stage.command("back")
+async def back(main_screen: MainScreen) -> None:
+    main_screen.pause()
+    main_screen.command("back")
 
 
-async def play(stage: Stage) -> None:
-    if stage.playing:
-        stage.pause()
+async def play(main_screen: MainScreen) -> None:
+    if main_screen.playing:
+        main_screen.pause()
     else:
-        stage.play()
-    stage.order(lambda desk, _: replace(desk, on_script=False))
+        main_screen.play()
+    main_screen.order(lambda workspace, _: replace(workspace, on_script=False))
 
 
-async def faster(stage: Stage, by: int = 1) -> None:
-    stage.player.shift(by)
-    if stage.playing:
-        stage.play()
-        stage.draw()
+async def faster(main_screen: MainScreen, by: int = 1) -> None:
+    main_screen.player.shift(by)
+    if main_screen.playing:
+        main_screen.play()
+        main_screen.draw()
     else:
-        stage.tell(say("main.speed", speed=stage.player, key=stage.keys.label("play")))
+        main_screen.tell(
+            say("main.speed", speed=main_screen.player, key=main_screen.keys.label("play"))
+        )
 
 
-async def slower(stage: Stage) -> None:
-    await faster(stage, -1)
+async def slower(main_screen: MainScreen) -> None:
+    await faster(main_screen, -1)
 
 
-async def cancel(stage: Stage) -> None:
-    stage.cancel()
+async def cancel(main_screen: MainScreen) -> None:
+    main_screen.cancel()
 
 
-async def main(stage: Stage) -> None:
-    if stage.working:
-        stage.cancel()
+async def main(main_screen: MainScreen) -> None:
+    if main_screen.working:
+        main_screen.cancel()
     else:
-        stage.command("main")
+        main_screen.command("main")
 
 
-async def forward(stage: Stage) -> None:
-    await _ask_span(stage, "forward", say(f"dialog.usual_{_counted(stage)}"))
+async def forward(main_screen: MainScreen) -> None:
+    await _ask_span(main_screen, "forward", say(f"dialog.usual_{_counted(main_screen)}"))
 
 
-async def go_to(stage: Stage) -> None:
-    await _ask_span(stage, "goto", "")
+async def go_to(main_screen: MainScreen) -> None:
+    await _ask_span(main_screen, "goto", "")
 
 
-def _counted(stage: Stage) -> str:
-    return COUNTERS.get(
-        stage.place.view, "episodes" if has_episodes(stage.place.scenario) else "steps"
+def _counted(main_screen: MainScreen) -> str:
+    return counted(main_screen.cursor) or (
+        "episodes" if has_episodes(main_screen.cursor.scenario) else "steps"
     )
 
 
-async def _ask_span(stage: Stage, command: str, usual: str) -> None:
-    def answer(typed: Typed, desk: Desk, progress: Progress) -> Desk:
+async def _ask_span(main_screen: MainScreen, command: str, usual: str) -> None:
+    def answer(typed: Typed, workspace: Workspace, progress: Progress) -> Workspace:
         span = typed["span"].strip()
-        return desk.obeying(f"{command} {span}", progress) if span else desk
+        return workspace.obeying(f"{command} {span}", progress) if span else workspace
 
-    how = say(f"dialog.{command}_{_counted(stage)}")
-    await ask(stage, say(f"dialog.{command}"), how, [Field("span", "", usual)], answer)
+    how = say(f"dialog.{command}_{_counted(main_screen)}")
+    await ask(main_screen, say(f"dialog.{command}"), how, [Field("span", "", usual)], answer)
 
 
-async def settings(stage: Stage) -> None:
-    fields = what_if.fields(stage.place.scenario)
+async def settings(main_screen: MainScreen) -> None:
+    fields = what_if.fields(main_screen.cursor.scenario)
 
-    def answer(typed: Typed, desk: Desk, progress: Progress) -> Desk:
+    def answer(typed: Typed, workspace: Workspace, progress: Progress) -> Workspace:
         changed = changes(fields, typed)
         if not changed:
-            return desk
-        place = moving.what_if(desk.place, changed, progress)
+            return workspace
+        cursor = navigation.what_if(workspace.cursor, changed, progress)
         if "method" in changed:
-            ask_about_untried_actions(place.scenario)
-        return desk.at(place)
+            ask_about_untried_actions(cursor.scenario)
+        return workspace.at(cursor)
 
-    await ask(stage, say("dialog.settings"), say("dialog.settings_how"), fields, answer)
+    await ask(main_screen, say("dialog.settings"), say("dialog.settings_how"), fields, answer)
 
 
 def described(one: builtin.Listed) -> Block:
@@ -102,44 +104,49 @@ def described(one: builtin.Listed) -> Block:
     return [name, *indented(wrapped(in_language(one.about), WIDTH - 6), 2)]
 
 
-async def scenarios(stage: Stage) -> None:
+async def scenarios(main_screen: MainScreen) -> None:
     def open_it(name: str) -> None:
-        stage.order(lambda desk, progress: desk.opening(load(name, progress=progress)))
+        main_screen.order(
+            lambda workspace, progress: workspace.opening(load(name, progress=progress))
+        )
 
-    listed, source = builtin.catalogue("scenarios"), stage.place.scenario.source
+    listed, source = builtin.catalogue("scenarios"), main_screen.cursor.scenario.source
     entries = [(described(one), partial(open_it, one.name)) for one in listed]
     current = next((at for at, one in enumerate(listed) if one.name == source), 0)
     await unless_edits_are_lost(
-        stage, partial(pick, stage, say("dialog.scenarios"), entries, current)
+        main_screen, partial(pick, main_screen, say("dialog.scenarios"), entries, current)
     )
 
 
-def paste(stage: Stage, text: str, **answers: object) -> None:
+def paste(main_screen: MainScreen, text: str, **answers: object) -> None:
     """Replay pasted episodes, asking about whatever they leave open."""
 
-    def work(desk: Desk, progress: Progress) -> Desk:
-        scenario = pasted(desk.place.scenario, with_plain_line_ends(text), answers, progress)
-        is_same = scenario.source == desk.place.scenario.source
-        return replace(desk.opening(scenario), origin=desk.origin if is_same else None)
+    def work(workspace: Workspace, progress: Progress) -> Workspace:
+        scenario = pasted(workspace.cursor.scenario, with_plain_line_ends(text), answers, progress)
+        is_same = scenario.source == workspace.cursor.scenario.source
+        return replace(workspace.opening(scenario), origin=workspace.origin if is_same else None)
 
     def refused(error: BadInput) -> None:
         problem = error.problems[0]
         if not problem.answers:
-            stage.complain(error)
+            main_screen.complain(error)
             return
         choices: list[tuple[str, Then]] = [
-            (_answer_label(key, value), partial(paste, stage, text, **{**answers, key: value}))
+            (
+                _answer_label(key, value),
+                partial(paste, main_screen, text, **{**answers, key: value}),
+            )
             for key, value in problem.answers
         ]
-        choices.append((say("dialog.paste_no"), partial(stage.complain, error)))
+        choices.append((say("dialog.paste_no"), partial(main_screen.complain, error)))
         question = say(f"dialog.ask_{problem.answers[0][0]}", line=problem.line)
-        stage.app.call_next(pick, stage, question, choices)
+        main_screen.app.call_next(pick, main_screen, question, choices)
 
-    def done(had_model: bool = stage.place.scenario.has_model) -> None:
-        is_alone = had_model and not stage.place.scenario.has_model
-        stage.tell(say("main.pasted_alone" if is_alone else "main.pasted"))
+    def done(had_model: bool = main_screen.cursor.scenario.has_model) -> None:
+        is_alone = had_model and not main_screen.cursor.scenario.has_model
+        main_screen.tell(say("main.pasted_alone" if is_alone else "main.pasted"))
 
-    stage.order(work, done, refused)
+    main_screen.order(work, done, refused)
 
 
 def _answer_label(key: str, value: object) -> str:

@@ -8,72 +8,85 @@ from td_tui.explain.working import working
 from td_tui.files import builtin
 from td_tui.files.lessons import load_lesson
 from td_tui.progress import Progress
-from td_tui.session.desk import Desk
-from td_tui.session.place import WHOLE
+from td_tui.session.learner_state import WHOLE
 from td_tui.tui.actions.running import described
 from td_tui.tui.asking import Then, Typed, ask, pick, unless_edits_are_lost
 from td_tui.tui.dialogs import Field, Question
-from td_tui.tui.stage import Stage
+from td_tui.tui.main_screen import MainScreen
+from td_tui.workspace.workspace import Workspace
 
 
-async def next_event(stage: Stage) -> None:
-    stage.pause()
-    place = stage.place
-    if not place.quiz or place.stage == WHOLE or place.view != "main" or stage.desk.on_script:
-        stage.command("next")
+async def next_event(main_screen: MainScreen) -> None:
+    main_screen.pause()
+    cursor = main_screen.cursor
+    if (
+        not cursor.quiz
+        or cursor.lines_open == WHOLE
+        or cursor.view != "main"
+        or main_screen.workspace.on_script
+    ):
+        main_screen.command("next")
         return
 
-    def answer(typed: Typed, desk: Desk, progress: Progress) -> Desk:
-        return desk.obeying(f"answer {typed['number']}", progress)
+    def answer(typed: Typed, workspace: Workspace, progress: Progress) -> Workspace:
+        return workspace.obeying(f"answer {typed['number']}", progress)
 
     def done(typed: Typed) -> None:
         if typed["number"].strip():
-            stage.tell(say("main.right"), "good")
+            main_screen.tell(say("main.right"), "good")
 
-    line = working(place.featured, place.sutton_sign).equations[place.stage].left
+    line = working(cursor.featured, cursor.sutton_sign).equations[cursor.lines_open].left
     question = Field("number", say("dialog.quiz", line=line))
-    await ask(stage, "", say("dialog.quiz_keys"), [question], answer, done, Question)
+    await ask(main_screen, "", say("dialog.quiz_keys"), [question], answer, done, Question)
 
 
-async def lessons(stage: Stage) -> None:
+async def lessons(main_screen: MainScreen) -> None:
     """Choose a lesson or, with one open, leave its script or return to it."""
-    stage.pause()
-    if stage.desk.script is None:
-        await _choose(stage)
-    elif stage.desk.on_script:
-        stage.order(lambda desk, _: replace(desk, on_script=False))
+    main_screen.pause()
+    if main_screen.workspace.script is None:
+        await _choose(main_screen)
+    elif main_screen.workspace.on_script:
+        main_screen.order(lambda workspace, _: replace(workspace, on_script=False))
     else:
-        await unless_edits_are_lost(stage, partial(_turn, stage, stage.desk.page))
+        await unless_edits_are_lost(
+            main_screen, partial(_turn, main_screen, main_screen.workspace.page)
+        )
 
 
-def _turn(stage: Stage, page: int) -> None:
-    stage.order(lambda desk, progress: desk.turned_to(page, progress))
+def _turn(main_screen: MainScreen, page: int) -> None:
+    main_screen.order(lambda workspace, progress: workspace.turned_to(page, progress))
 
 
-async def _choose(stage: Stage) -> None:
+async def _choose(main_screen: MainScreen) -> None:
     def begin(name: str) -> None:
-        stage.order(lambda desk, progress: desk.teaching(load_lesson(name), progress))
+        main_screen.order(
+            lambda workspace, progress: workspace.teaching(load_lesson(name), progress)
+        )
 
     entries = [(described(one), partial(begin, one.name)) for one in builtin.catalogue("lessons")]
-    await unless_edits_are_lost(stage, partial(pick, stage, say("dialog.lessons"), entries))
+    await unless_edits_are_lost(
+        main_screen, partial(pick, main_screen, say("dialog.lessons"), entries)
+    )
 
 
-async def outline(stage: Stage) -> None:
-    stage.pause()
-    if stage.desk.script is None:
-        await _choose(stage)
+async def outline(main_screen: MainScreen) -> None:
+    main_screen.pause()
+    if main_screen.workspace.script is None:
+        await _choose(main_screen)
         return
-    lesson = stage.desk.script.lesson
+    lesson = main_screen.workspace.script.lesson
     entries: list[tuple[str, Then]] = [
         (
             f"{page + 1:2} {' '.join(in_language(one.title).split())}",
-            partial(unless_edits_are_lost, stage, partial(_turn, stage, page)),
+            partial(unless_edits_are_lost, main_screen, partial(_turn, main_screen, page)),
         )
         for page, one in enumerate(lesson.pages)
     ]
-    close = partial(stage.order, lambda desk, _: replace(desk, script=None, on_script=False))
+    close = partial(
+        main_screen.order, lambda workspace, _: replace(workspace, script=None, on_script=False)
+    )
     entries += [
-        (say("dialog.other_lessons"), partial(_choose, stage)),
+        (say("dialog.other_lessons"), partial(_choose, main_screen)),
         (say("dialog.close_lesson"), close),
     ]
-    await pick(stage, in_language(lesson.table.title), entries, stage.desk.page)
+    await pick(main_screen, in_language(lesson.table.title), entries, main_screen.workspace.page)

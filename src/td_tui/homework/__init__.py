@@ -1,0 +1,1 @@
+"""Worksheets, students' answers, and marking them."""

@@ -1,0 +1,1 @@
+"""The loop that every method runs in: its arrays, its draws, and compiling it."""

@@ -1,0 +1,47 @@
+"""Choosing between the loop as it stands and the same loop compiled."""
+
+import threading
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import NamedTuple
+
+from td_tui.learning.engine.survey import survey
+
+WORTH_COMPILING = 30_000  # steps that take as long uncompiled as loading the compiled loop does
+
+
+class Engine(NamedTuple):
+    survey: Callable[..., tuple[int, int]]
+    stride: int  # the most steps between reports of progress
+
+
+PLAIN = Engine(survey, 1 << 10)
+_best, _trouble = PLAIN, ""
+_loading = threading.Lock()
+
+
+def current() -> Engine:
+    """Never waits for the compiler, so keys don't either."""
+    return _best
+
+
+def is_loading() -> bool:
+    return _loading.locked()
+
+
+def trouble() -> str:
+    """Why the compiled loop could not be loaded, if that was tried and failed."""
+    return _trouble
+
+
+def load(example: tuple[object, ...]) -> None:
+    """Make the compiled loop the current one, where numba is installed."""
+    global _best, _trouble
+    with _loading:
+        try:
+            if _best is PLAIN and not _trouble and find_spec("numba"):
+                from td_tui.learning.engine.compiled import compile_survey
+
+                _best = Engine(compile_survey(example), 1 << 18)
+        except Exception as error:  # a broken install may raise anything at all
+            _trouble = f"numba: {type(error).__name__}: {error}".partition("\n")[0][:120]

@@ -1,0 +1,60 @@
+"""Every method, and the way from the loop to each."""
+
+from td_tui.learning.engine.records import Dynamics, Memory, Rule, Tape
+from td_tui.learning.method import Kernel, Method
+from td_tui.learning.methods.batch import BATCH_MC, BATCH_TD
+from td_tui.learning.methods.double_q import DOUBLE_Q
+from td_tui.learning.methods.expected_sarsa import EXPECTED_SARSA
+from td_tui.learning.methods.monte_carlo import MC, MC_Q
+from td_tui.learning.methods.n_step import N_STEP
+from td_tui.learning.methods.q_learning import Q_LEARNING
+from td_tui.learning.methods.sarsa import SARSA
+from td_tui.learning.methods.td import TD
+from td_tui.learning.methods.td_lambda import TRACED
+from td_tui.learning.update import Experience
+
+METHODS = (
+    TD,
+    MC,
+    SARSA,
+    EXPECTED_SARSA,
+    Q_LEARNING,
+    DOUBLE_Q,
+    MC_Q,
+    *N_STEP,
+    *TRACED,
+    BATCH_TD,
+    BATCH_MC,
+)
+BY_NAME = {method.name: method for method in METHODS if not method.variant}
+KERNELS = tuple({method.learn: 0 for method in METHODS})
+
+
+def variants(name: str) -> dict[str, Method]:
+    """By the setting that picks each."""
+    return {method.variant: method for method in METHODS if method.name == name}
+
+
+def settings_of(name: str) -> set[str]:
+    """All that some variant of this method takes."""
+    found = variants(name).values()
+    return {
+        key for one in found for key in ("initial", *one.settings, *["explore"] * one.by_action)
+    }
+
+
+def _either(number: int, kernel: Kernel, others: Kernel) -> Kernel:
+    def learn(world: Dynamics, rule: Rule, memory: Memory, tape: Tape, seen: Experience) -> None:
+        if rule.kernel == number:
+            kernel(world, rule, memory, tape, seen)
+        else:
+            others(world, rule, memory, tape, seen)
+
+    return learn
+
+
+# A chain of ifs, since numba can inline that and cannot inline a lookup in a table.
+BRANCHES = [KERNELS[-1]]
+for _number in reversed(range(len(KERNELS) - 1)):
+    BRANCHES.append(_either(_number, KERNELS[_number], BRANCHES[-1]))
+learn = BRANCHES[-1]

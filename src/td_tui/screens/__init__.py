@@ -1,0 +1,1 @@
+"""Whole screens: a view, with the bars and the narration around it."""

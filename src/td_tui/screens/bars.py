@@ -1,0 +1,90 @@
+"""The header and the key line."""
+
+from collections.abc import Sequence
+
+from td_tui.explain.describing import behaviour_name
+from td_tui.explain.numbers import given
+from td_tui.explain.story import action_word
+from td_tui.explain.text import in_language, say
+from td_tui.model.world import ARROWS
+from td_tui.session.length import has_episodes
+from td_tui.theory import TOPICS
+from td_tui.views.drawing.lines import Line, Span, apart, clipped, width_of
+from td_tui.views.frame import Frame
+from td_tui.workspace.commands import steering_actions
+from td_tui.workspace.keys import DEFAULT_KEYS
+from td_tui.workspace.workspace import Workspace
+
+_SHOWN_AS = {"theory": f"{TOPICS[0].name},-,{TOPICS[-1].name}", "state": "up,down,left,right"}
+
+
+def header(workspace: Workspace, frame: Frame) -> Line:
+    draft = workspace.draft
+    cursor = draft.preview if draft and draft.is_open and not draft.fault else frame.cursor
+    scenario = cursor.scenario
+    move, facts = cursor.lead.move, [f"γ {given(scenario.gamma)}", behaviour_name(scenario)]
+    where = [say("main.at_step", step=cursor.moment.step)]
+    if has_episodes(scenario):
+        episode = (
+            move.episode if move else cursor.lead.run.agent.episodes + (not cursor.moment.step)
+        )
+        where.insert(0, say("main.at_episode", episode=episode))
+    seed = say("main.at_seed", seed=scenario.seed) if scenario.episodes is None else ""
+    script = workspace.script if frame.narrated else None
+    named = script.lesson.table.title if script else scenario.title
+    title = Span(" " + " ".join(in_language(named).split()), "bar bold")
+    counters = Span(" · ".join(where) + " ", "bar bold")
+    mode = (
+        say("main.quiz" if cursor.quiz else "main.reveal") if cursor.quiz or cursor.reveal else ""
+    )
+    facts = [fact for fact in (mode, *facts, seed) if fact]
+    while (
+        len(facts) > 1
+        and width_of([title, counters, Span(" · ".join(["", *facts]))]) >= frame.width
+    ):
+        facts.pop()
+    return apart([title, Span(" · ".join(["", *facts]), "bar dim")], [counters], frame.width, "bar")
+
+
+def key_line(workspace: Workspace, frame: Frame, offered: Sequence[str], playing: str) -> Line:
+    """As many hints as fit, in the order offered."""
+    line = list[Span]()
+    if playing:
+        offered = ("pause=play", "speed=faster,slower")
+    elif workspace.script and workspace.narrated:
+        offered = ("page=next", "back", "leave=lessons", "outline")
+        pages, title = len(workspace.script.lesson.pages), in_language(workspace.narrated.title)
+        count = f" {workspace.page + 1}/{pages} {title}"
+        line = [Span(clipped(" ".join(count.split()).join("  "), frame.width // 2), "bar bold")]
+    elif workspace.script and not workspace.editing:
+        offered = ("return=lessons", *(name for name in offered if name != "lessons"))
+    hints = [_usual(frame, name, playing) for name in offered]
+    if (
+        frame.cursor.steering
+        and frame.cursor.view == "main"
+        and not (workspace.narrated or workspace.editing)
+    ):
+        world, actions = frame.cursor.scenario.world, steering_actions(frame.cursor)
+        hints = [_usual(frame, "steering")]
+        hints += [
+            _hint(frame.key_of(way), action_word(world, actions[way]))
+            for way in ARROWS
+            if way in actions
+        ]
+    last = _usual(frame, "help") + (_usual(frame, "quit") if not workspace.narrated else [])
+    for hint in hints:
+        if width_of(line + hint + last) < frame.width:
+            line += hint
+    return apart(line, last, frame.width, "bar")
+
+
+def _hint(key: str, does: str) -> Line:
+    return [Span(f" {key}", "bar accent bold"), Span(f" {does} ", "bar")]
+
+
+def _usual(frame: Frame, hint: str, speed: str = "") -> Line:
+    """`name`, or `name=action,action`. What is no action's name is shown as it stands."""
+    name, _, actions = hint.partition("=")
+    shown = (actions or _SHOWN_AS.get(name, name)).split(",")
+    keys = (frame.key_of(one) if one in DEFAULT_KEYS else one for one in shown)
+    return _hint("".join(keys), say(f"keys.hint_{name}", speed=speed))

@@ -1,0 +1,99 @@
+"""The live figures that a lesson's narration can name."""
+
+from td_tui.explain.numbers import given
+from td_tui.explain.working import Working, working
+from td_tui.learning.engine.records import Move
+from td_tui.model.process import Process
+from td_tui.model.world import Floats
+from td_tui.problems import bad, nearest
+from td_tui.session.greedy import best_worth
+from td_tui.session.learner_state import LearnerState
+from td_tui.theory import TOPICS
+from td_tui.theory.topic import Figure
+from td_tui.views.frame import Frame
+
+
+def placeholder(frame: Frame, name: str) -> float | int | str:
+    """`gamma`, `TD.rmse`; `true@s3` is of a named state rather than the selected one."""
+    cursor = frame.cursor
+    name, _, at = name.strip().partition("@")
+    state = cursor.scenario.world.find_state(at) if at else cursor.state
+    known = _of_run(frame, state)
+    for topic in TOPICS:
+        known |= topic.figures(frame, state)
+    for one in cursor.learner_states:
+        known |= {
+            f"{one.learner.name}.{key}": get for key, get in _of_learner(frame, one, state).items()
+        }
+    if name not in known:
+        raise bad("unknown_fact", near=nearest(name, known), given=name)
+    return known[name]()
+
+
+def _model(frame: Frame) -> Process:
+    frame.cursor.scenario.need_model()
+    return frame.cursor.focused.learner.aim(frame.cursor.scenario.process)
+
+
+def _of_run(frame: Frame, state: int) -> dict[str, Figure]:
+    cursor, names = frame.cursor, frame.cursor.scenario.world.names
+
+    def move() -> Move:
+        if cursor.lead.move is None:
+            raise bad("no_move_yet")
+        return cursor.lead.move
+
+    return {
+        "gamma": lambda: given(cursor.scenario.gamma),
+        "step": lambda: cursor.moment.step,
+        "episode": lambda: move().episode,
+        "length": lambda: move().length,
+        "from": lambda: names[move().state],
+        "to": lambda: names[move().next_state],
+        "reward": lambda: given(move().reward),
+        "return": lambda: move().gain,
+        "state": lambda: names[state],
+        "true": lambda: _model(frame).values[state],
+        "return_variance": lambda: _model(frame).return_variance[state],
+        "td_target_variance": lambda: _model(frame).td_target_variance[state],
+        "optimum": lambda: best_worth(_model(frame)) or 0.0,
+    }
+
+
+def _of_learner(frame: Frame, one: LearnerState, state: int) -> dict[str, Figure]:
+    cursor, scenario = frame.cursor, frame.cursor.scenario
+
+    def worked() -> Working:
+        if one.update is None:
+            raise bad("no_update_now", name=one.learner.name)
+        return working(one, cursor.sutton_sign)
+
+    def rmse() -> float | int | str:
+        if one.rmse is None:
+            raise bad("no_model")
+        return one.rmse
+
+    def truth() -> Floats:
+        scenario.need_model()
+        return one.learner.aim(scenario.process).values
+
+    def term(name: str) -> Figure:
+        return lambda: str(getattr(worked().digits, name))
+
+    return {
+        "alpha": lambda: str(one.learner.alpha),
+        "explore": lambda: str(one.learner.explore or 0),
+        "n": lambda: one.learner.n,
+        "lambda": lambda: given(one.learner.lam or 0),
+        "value": lambda: one.values[state],
+        "true": lambda: truth()[state],
+        "visits": lambda: int(one.run.memory.visits[state]),
+        "rmse": rmse,
+        "updates": lambda: int(one.counts.sum()),
+        "pending": lambda: one.pending,
+        "episodes": lambda: one.run.agent.episodes,
+        "changed": lambda: len(one.updates),
+        "written": lambda: worked().written,
+        "read": lambda: worked().read,
+        **{name: term(name) for name in ("reward", "ahead", "target", "old", "error", "new")},
+    }

@@ -1,0 +1,178 @@
+"""Many runs of each learner, summed up as they finish."""
+
+import os
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from td_tui.files.scenario import Scenario
+from td_tui.learning.learner import Learner
+from td_tui.model.world import Ints
+from td_tui.problems import bad
+from td_tui.progress import Cancelled, Progress, quietly
+from td_tui.session.experiments.tally import Tally, tally_of
+from td_tui.session.length import Length
+
+MOST_RUNS = 10**7
+MOST_POINTS = 1_000
+SHEET_CELLS = 500_000  # what one thread holds at a time, so memory doesn't grow with the runs
+KEPT_CELLS = 3_000_000  # points × states, over a whole sweep
+
+Task = tuple[int, int]  # a block of runs, and an entrant
+
+
+@dataclass(frozen=True)
+class Entrant:
+    label: str
+    scenario: Scenario
+    learner: Learner
+    settings: tuple[tuple[str, object], ...] = ()  # those that a sweep gave it
+
+
+@dataclass(frozen=True)
+class Comparison:
+    entrants: Sequence[Entrant]
+    span: Length
+    at: Ints
+    tallies: Sequence[Tally]
+
+    @property
+    def runs(self) -> int:
+        return self.tallies[0].runs
+
+    @property
+    def labels(self) -> list[str]:
+        return [one.label for one in self.entrants]
+
+    def __getitem__(self, label: str) -> Tally:
+        return dict(zip(self.labels, self.tallies, strict=True))[label]
+
+
+def entrants_of(scenario: Scenario) -> tuple[Entrant, ...]:
+    return tuple(Entrant(learner.name, scenario, learner) for learner in scenario.learners)
+
+
+def compare(
+    entrants: Sequence[Entrant],
+    runs: int,
+    span: Length,
+    progress: Progress = quietly,
+    threads: int | None = None,
+    logarithmic: bool = False,
+) -> Comparison:
+    """A learner at a time. A large sweep keeps each state's figures for the last point alone."""
+    plan, tallies = _Plan(entrants, runs, span, logarithmic), list[Tally]()
+    cells = len(plan.at) * sum(one.scenario.world.size for one in entrants)
+    is_large = cells > KEPT_CELLS and any(one.settings for one in entrants)
+    tasks = ((block, index) for index in range(len(entrants)) for block in range(plan.blocks))
+    for block, _, tally in plan.tallies(tasks, progress, threads):
+        if block:
+            tallies[-1].absorb(tally)
+        else:
+            tallies.append(tally)
+        if is_large and block == plan.blocks - 1:
+            tallies[-1].keep_last_point()
+    return Comparison(entrants, span, plan.at, tallies)
+
+
+def comparing(
+    entrants: Sequence[Entrant],
+    runs: int,
+    span: Length,
+    progress: Progress,
+    logarithmic: bool = False,
+    by_state: bool = True,
+) -> Iterator[Comparison]:
+    """The same comparison, as it stands after each block of runs."""
+    plan, tallies = _Plan(entrants, runs, span, logarithmic, by_state), list[Tally]()
+    tasks = ((block, index) for block in range(plan.blocks) for index in range(len(entrants)))
+    for block, index, tally in plan.tallies(tasks, progress, None):
+        if block:
+            tallies[index].absorb(tally)
+        else:
+            tallies.append(tally)
+        if index == len(entrants) - 1:
+            yield Comparison(entrants, span, plan.at, [one.copy() for one in tallies])
+
+
+class _Plan:
+    """Runs come in blocks that depend on the counts alone, never on the threads."""
+
+    def __init__(
+        self,
+        entrants: Sequence[Entrant],
+        runs: int,
+        span: Length,
+        logarithmic: bool,
+        by_state: bool = True,
+    ) -> None:
+        _check(entrants, runs, span)
+        width = max(len(one.scenario.world.action) + one.scenario.world.size for one in entrants)
+        most = min(MOST_POINTS, max(4 * SHEET_CELLS // width, 10))
+        self.entrants, self.runs, self.by_state = entrants, runs, by_state
+        self.at = _points(span.count, most, logarithmic)
+        self.size = max(1, min(SHEET_CELLS // (len(self.at) * width), runs // 16))
+        self.blocks = len(range(0, runs, self.size))
+        limits = [Length(count, span.by_episode).limits for count in self.at.tolist()]
+        self.points = np.array(limits, np.int64)
+
+    def tallies(
+        self, tasks: Iterator[Task], progress: Progress, threads: int | None
+    ) -> Iterator[tuple[int, int, Tally]]:
+        """In the order of the tasks."""
+        threads = threads or os.cpu_count() or 1
+        under_way: dict[Task, float] = {}
+        finished, stopping = 0, False
+
+        def work(block: int, index: int) -> Tally:
+            def report(fraction: float) -> None:
+                if stopping:
+                    raise Cancelled
+                under_way[block, index] = fraction
+
+            one, count = self.entrants[index], min(self.size, self.runs - block * self.size)
+            sheet = one.scenario.new_run(one.learner).survey(self.points, count, block, report)
+            return tally_of(one.scenario.process, one.learner, sheet, self.by_state)
+
+        def result_of(future: Future[Tally]) -> Tally:
+            while True:
+                done = finished + sum(list(under_way.values()))
+                progress(done / self.blocks / len(self.entrants))
+                with suppress(TimeoutError):
+                    return future.result(timeout=0.1)
+
+        with ThreadPoolExecutor(threads) as pool:
+            try:
+                queue: deque[tuple[Task, Future[Tally]]] = deque()
+                while True:
+                    while len(queue) < 2 * threads and (task := next(tasks, None)):
+                        queue.append((task, pool.submit(work, *task)))
+                    if not queue:
+                        return
+                    task, future = queue.popleft()
+                    yield *task, result_of(future)
+                    finished += 1
+                    del under_way[task]
+            finally:
+                stopping = True
+
+
+def _check(entrants: Sequence[Entrant], runs: int, span: Length) -> None:
+    if not 1 <= runs <= MOST_RUNS:
+        raise bad("count_range", "runs", least=1, most=MOST_RUNS)
+    for one in entrants:
+        one.scenario.need_model()
+        if one.scenario.episodes is not None:
+            raise bad("compare_replay")
+    work = sum(span.steps(one.scenario, one.learner, runs) for one in entrants)
+    heaviest = max(entrants, key=lambda one: one.learner.effort)
+    heaviest.scenario.new_run(heaviest.learner).expect(work)
+
+
+def _points(last: int, most: int, logarithmic: bool) -> Ints:
+    spread = np.geomspace(1, last, most) if logarithmic else np.linspace(0, last, most + 1)
+    return np.unique(np.append(0, spread.round())).astype(np.int64)

@@ -1,0 +1,133 @@
+"""One learner's errors over many runs."""
+
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from td_tui.learning.engine.survey import Readings
+from td_tui.learning.learner import Learner, root_mean_square
+from td_tui.model.process import Process
+from td_tui.model.world import Floats, Ints
+
+_BY_STATE = ("bias", "squares", "visitors", "visitors_error")
+_MEANS = ("rmse", "steps", "episodes", "earned")
+
+
+@dataclass
+class Tally:
+    """Arrays are by point, then by state."""
+
+    runs: int
+    truth: Floats
+    acting: Ints
+    bias: Floats
+    squares: Floats  # of the distances from the mean
+    visitors: NDArray[Any]  # runs that have updated the state
+    visitors_error: Floats  # their errors, summed
+    rmse: Floats
+    rmse_squares: Floats
+    steps: Floats
+    episodes: Floats
+    earned: Floats
+    _over_states: tuple[Floats, Floats] | None = field(default=None, repr=False)
+
+    @property
+    def mean(self) -> Floats:
+        return self.truth + self.bias
+
+    @property
+    def variance(self) -> Floats:
+        """Divided by the number of runs, so that bias² + variance is the mean squared error."""
+        return self.squares / self.runs
+
+    @property
+    def rmse_spread(self) -> Floats:
+        return np.sqrt(self.rmse_squares / self.runs)
+
+    @property
+    def bias_if_visited(self) -> Floats:
+        with np.errstate(all="ignore"):
+            return np.asarray(self.visitors_error / self.visitors)
+
+    def per_episode(self, total: Floats) -> Floats:
+        """A running total, as its mean for each episode between one point and the next."""
+        with np.errstate(all="ignore"):
+            return np.diff(total) / np.diff(self.episodes)
+
+    @property
+    def over_states(self) -> tuple[Floats, Floats]:
+        """Bias² and variance at each point, as means over the non-terminal states."""
+        with np.errstate(all="ignore"):
+            return self._over_states or (
+                (self.bias[:, self.acting] ** 2).mean(axis=1),
+                self.variance[:, self.acting].mean(axis=1),
+            )
+
+    def copy(self) -> "Tally":
+        return replace(self, **{name: getattr(self, name).copy() for name in _BY_STATE})
+
+    def keep_last_point(self) -> None:
+        """Of what is kept by state, which is nearly all of its size."""
+        self._over_states = self.over_states
+        for name in _BY_STATE:
+            setattr(self, name, getattr(self, name)[-1:].copy())
+
+    def absorb(self, other: "Tally") -> None:
+        """Chan's way of joining means and squares, which loses nothing to cancellation."""
+        before, self.runs = self.runs, self.runs + other.runs
+        share, self.visitors = other.runs / self.runs, self.visitors.astype(np.int32, copy=False)
+        with np.errstate(all="ignore"):
+            apart = (other.rmse - self.rmse) ** 2
+            self.rmse_squares = self.rmse_squares + other.rmse_squares + apart * before * share
+            for name in _MEANS:
+                ours = getattr(self, name)
+                setattr(self, name, ours + (getattr(other, name) - ours) * share)
+            for rows in _in_cache(self.bias):
+                apart = other.bias[rows] - self.bias[rows]
+                self.bias[rows] += apart * share
+                apart *= apart
+                apart *= before
+                apart *= share
+                if other.runs > 1:
+                    self.squares[rows] += other.squares[rows]
+                self.squares[rows] += apart
+                self.visitors[rows] += other.visitors[rows]
+                self.visitors_error[rows] += other.visitors_error[rows]
+
+
+def _in_cache(table: Floats) -> list[slice]:
+    """Its rows in groups small enough to stay in the processor's cache while they are worked on."""
+    rows = max(10_000 // max(table.shape[1], 1), 1)
+    return [slice(first, first + rows) for first in range(0, len(table), rows)]
+
+
+def tally_of(process: Process, learner: Learner, readings: Readings, by_state: bool) -> Tally:
+    """The sheet is used up."""
+    world, truth = process.world, learner.aim(process).values
+    agents = readings.agents.reshape(-1, len(readings.points))
+    tables = readings.tables.reshape(*agents.shape, -1)
+    by_table = readings.updated.reshape(*agents.shape, learner.method.tables, -1)
+    visited = reduce(np.logical_or, by_table.transpose(2, 0, 1, 3))
+    errors = learner.state_values(process, tables, agents)
+    if learner.by_action:
+        visited = world.per_state(np.add, visited) > 0
+    with np.errstate(all="ignore"):
+        errors -= truth
+        rmses = root_mean_square(world, errors)
+        if not by_state:
+            errors, visited = errors[..., :0], visited[..., :0]
+        if len(agents) == 1:  # as on a large world, where each pass over the states counts
+            bias, visitors = errors[0], visited[0]
+            squares, visitors_error = np.zeros(bias.shape), bias * visitors
+        else:
+            bias, visitors = errors.mean(axis=0), visited.sum(axis=0)
+            visitors_error = np.einsum("rps,rps->ps", errors, visited)
+            errors -= bias
+            squares = np.einsum("rps,rps->ps", errors, errors)
+        means = (agents[name].mean(axis=0) for name in ("step", "episodes", "earned"))
+        spread = (rmses.mean(axis=0), rmses.var(axis=0) * len(agents))
+        by_states = (bias, squares, visitors, visitors_error)
+        return Tally(len(agents), truth, world.acting, *by_states, *spread, *means)

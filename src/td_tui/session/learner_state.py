@@ -1,0 +1,132 @@
+"""One learner as it stands at an event of its run."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from td_tui.files.scenario import Scenario
+from td_tui.learning.engine.records import APPLIED, GOES_ON, Memory, Move, Records, Update
+from td_tui.learning.engine.run import NO_UPDATES, Run
+from td_tui.learning.learner import Learner
+from td_tui.model.world import Floats, Ints
+from td_tui.session.timeline import Moment
+
+# How far an update has been opened.
+SAMPLE, TARGET, ERROR, WHOLE = range(4)
+
+
+@dataclass(frozen=True, eq=False)
+class LearnerState:
+    scenario: Scenario
+    moment: Moment
+    index: int
+    shown: int
+    lines_open: int
+
+    @property
+    def run(self) -> Run:
+        return self.moment.runs[self.index]
+
+    @property
+    def learner(self) -> Learner:
+        return self.run.learner
+
+    @property
+    def move(self) -> Move | None:
+        return self.moment.move(self.index)
+
+    @property
+    def stopped(self) -> bool:
+        """Whether this step ended or cut its episode."""
+        return self.move is not None and self.move.ending != GOES_ON
+
+    @cached_property
+    def updates(self) -> Records:
+        """This event's updates: one, or with traces several."""
+        taken, at_once = self.moment.taken[self.index], self.moment.counts(self.index)[0]
+        stop = at_once + self.shown
+        return taken.between(stop - 1 if self.shown else 0, stop) if taken and stop else NO_UPDATES
+
+    @cached_property
+    def update(self) -> Update | None:
+        """The one to work through: with traces, that of the entry just left."""
+        updates, move = self.updates, self.move
+        if move is None or not len(updates):
+            return None
+        left = move.choice if self.learner.by_action else move.state
+        return Update._make(updates[np.argmax(updates["entry"] == left)].item())
+
+    @property
+    def seen(self) -> int:
+        """How many of this step's updates are to be seen so far."""
+        at_once, later = self.moment.counts(self.index)
+        return at_once + min(self.shown, later) - (self.lines_open < WHOLE) * len(self.updates)
+
+    @cached_property
+    def _ahead(self) -> tuple[Memory, Records]:
+        """Its memory at this event or a later one, and the updates that lie between."""
+        if (taken := self.moment.taken[self.index]) is None:
+            return self.run.memory, NO_UPDATES
+        page = taken.page(self.seen - 1)
+        return page.memory or self.run.memory, page.updates[self.seen - page.first :]
+
+    @cached_property
+    def weights(self) -> Floats:
+        return undone(self._ahead[0].weights, self._ahead[1])
+
+    @cached_property
+    def table(self) -> Floats:
+        return self.learner.method.estimates(self.weights)
+
+    @cached_property
+    def counts_by_weight(self) -> Ints:
+        """Updates so far. A method that refits counts the steps in its batch instead."""
+        counts, hidden, method = self._ahead[0].counts, self._ahead[1], self.learner.method
+        if not len(hidden) or method.refit:
+            return counts
+        weights = hidden["weight"][hidden["fate"] == APPLIED]
+        if method.traced and self.update:  # only the entry just left was counted
+            weights = np.array([self.update.weight])
+        return counts - np.bincount(weights, minlength=len(counts))
+
+    @cached_property
+    def counts(self) -> Ints:
+        """The same, by entry."""
+        tables, counts = self.learner.method.tables, self.counts_by_weight
+        return counts if tables == 1 else counts.reshape(tables, -1).sum(axis=0)
+
+    @cached_property
+    def values(self) -> Floats:
+        return self.run.values(self.table)
+
+    @property
+    def truth(self) -> Floats | None:
+        return self.scenario.truth(self.learner)
+
+    @cached_property
+    def rmse(self) -> float | None:
+        return self.scenario.rmse(self.learner, self.values)
+
+    @property
+    def pending(self) -> int:
+        """Steps that it has seen and not yet learned from."""
+        if self.move is None or self.learner.method.is_prompt:
+            return 0
+        if self.stopped:
+            return sum(self.moment.counts(self.index)) - self.seen
+        return (
+            self.move.length
+            if self.learner.method.waits
+            else min(self.move.length, self.learner.n - 1)
+        )
+
+
+def undone(table: Floats, updates: Records) -> Floats:
+    """The table before these updates, from their stored old values: subtracting is not exact."""
+    if not len(updates):
+        return table
+    entries, first = np.unique(updates["weight"], return_index=True)
+    before = table.copy()
+    before[entries] = updates["old"][first]
+    return before

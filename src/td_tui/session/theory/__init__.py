@@ -1,1 +1,0 @@
-"""The figures behind the theory views. Most are jobs for the lab."""

@@ -1,0 +1,194 @@
+"""The Bellman equation that a learner solves, term by term, and solved sweep by sweep."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import numpy as np
+
+from td_tui.explain.describing import truth_name
+from td_tui.explain.numbers import fixed, given, lowered, short
+from td_tui.explain.story import action_word
+from td_tui.explain.text import say
+from td_tui.model.equations import action_values, exactly
+from td_tui.model.policy import greedy_value
+from td_tui.model.process import Process
+from td_tui.model.world import Floats
+from td_tui.progress import Progress
+from td_tui.theory.topic import Figure, Page, Topic, comment, prose, room, state_name
+from td_tui.views.board.layout import tables_beside
+from td_tui.views.board.panels import Values
+from td_tui.views.board.state_list import chance
+from td_tui.views.drawing.heat import Scale
+from td_tui.views.drawing.lines import Block, Span, heads, table
+from td_tui.views.frame import Frame
+
+
+class Sweeps:
+    """Every state's value backed up at once, from 0. The latest are kept, to go on from."""
+
+    def __init__(self, process: Process, epsilon: float | None) -> None:
+        """With an ε, the policy is ε-greedy on each sweep's action values."""
+        self.process, self.epsilon = process, epsilon
+        self._latest = [(0, np.zeros(process.world.size))]
+
+    def value_of(self, q: Floats) -> Floats:
+        world = self.process.world
+        if self.epsilon is None:
+            return world.per_state(np.add, self.process.policy * q)
+        return greedy_value(world, q, self.epsilon)
+
+    def at(self, count: int, progress: Progress) -> Iterator[tuple[Floats, Floats]]:
+        """The values before and after this sweep."""
+        latest, process = self._latest, self.process
+        earlier = (known for known in latest if known[0] < max(count, 1))
+        first, values = max(earlier, key=lambda known: known[0])
+        before = values
+        for done in range(first, count):
+            progress((done - first) / (count - first))
+            before, values = (
+                values,
+                self.value_of(action_values(process.world, process.gamma, values)),
+            )
+            latest = [latest[0], *latest[1:][-15:], (done + 1, values)]
+        self._latest = latest
+        yield before, values
+
+
+def _sweeps(process: Process, epsilon: float | None, _: Progress) -> Iterator[Sweeps]:
+    yield Sweeps(process, epsilon)
+
+
+def _swept(frame: Frame) -> tuple[Sweeps, Floats, Floats]:
+    cursor, learner = frame.cursor, frame.cursor.focused.learner
+    sweeps = frame.result(_sweeps, learner.aim(cursor.scenario.process), learner.aims_at_epsilon)
+    return sweeps, *frame.result(Sweeps.at, sweeps, cursor.settings.sweeps)
+
+
+def _title(frame: Frame) -> dict[str, object]:
+    learner = frame.cursor.focused.learner
+    kind = "optimality" if learner.aims_at_epsilon == 0 else "action_values"
+    return {"key": f"bellman_{kind}"} if learner.by_action else {}
+
+
+def _draw(frame: Frame) -> Block:
+    cursor, learner = frame.cursor, frame.cursor.focused.learner
+    sweeps, before, values = _swept(frame)
+    truth, foot, top = sweeps.process.values, comment(frame, "bellman_model"), []
+    if learner.by_action:
+        top = prose(frame, "bellman_aim", "accent", name=learner.name, truth=truth_name(learner))
+    top += [
+        *_terms(frame.sized(height=max(frame.height - len(top + foot) - 8, 5)), sweeps, before),
+        [],
+    ]
+    distance = short(float(np.abs(exactly(values - truth, truth)).max()), 3)
+    swept = [
+        Span(say("theory.sweep", count=cursor.settings.sweeps), "accent bold"),
+        Span(" " + say("theory.sweep_off", distance=distance), "dim"),
+    ]
+    solved = [Span(say("theory.closed_form"), "bold"), Span(" v = (I − γP)⁻¹r", "dim")]
+    if learner.by_action:
+        solved = [Span(say("theory.solution"), "bold"), Span(f" {_over_actions(sweeps)} q", "dim")]
+    tables, board = (
+        [Values(swept, values), Values(solved, truth)],
+        frame.sized(height=room(frame, top, foot)),
+    )
+    return (
+        top
+        + tables_beside(board, None, tables, Scale.over([truth]), [cursor.state], "bellman")
+        + foot
+    )
+
+
+def _over_actions(sweeps: Sweeps) -> str:
+    return "max" if sweeps.epsilon == 0 else say("work.mean")
+
+
+def _terms(frame: Frame, sweeps: Sweeps, before: Floats) -> Block:
+    """Each way that one step can go, with the true values and with the last sweep's."""
+    cursor, process, world = frame.cursor, sweeps.process, sweeps.process.world
+    if world.terminal[cursor.state]:
+        return prose(frame, "bellman_terminal", state=state_name(frame))
+    by_action, count, choices = (
+        cursor.focused.learner.by_action,
+        cursor.settings.sweeps,
+        world.choices(cursor.state),
+    )
+    outcomes = np.arange(world.first_outcome[choices.start], world.first_outcome[choices.stop])
+    weights = world.probability[outcomes] * (
+        1 if by_action else process.policy[world.cause[outcomes]]
+    )
+    outcomes, weights = outcomes[weights > 0], weights[weights > 0]
+    # By the subscripts of what is read and of what results.
+    read = {("", ""): process.values} | (
+        {(lowered(count - 1), lowered(count)): before} if count else {}
+    )
+    terms = {key: weights * process.targets(one)[outcomes] for key, one in read.items()}
+    q = {key: action_values(world, process.gamma, one) for key, one in read.items()}
+    largest = max(float(np.abs(one).max()) for one in terms.values())
+
+    def number(value: float) -> str:
+        return (
+            fixed(value, 3)
+            if 0.05 <= largest < 1e5
+            else short(float(exactly(np.array(value), largest)))
+        )
+
+    over, name = _over_actions(sweeps), state_name(frame)[:8]
+    columns = [
+        head
+        for old, new in read
+        for head in (
+            (f"{over} q{old}(s′)", f"q{new}(s,a)")
+            if by_action
+            else (f"v{old}(s′)", f"p·(r + γ·v{old})")
+        )
+    ]
+    rows: list[Sequence[Span | str]] = [heads(say("theory.action"), "p", "r", "s′", *columns)]
+    size = len(outcomes) if len(outcomes) <= frame.height - 2 else max(frame.height - 3, 1)
+    start = cursor.settings.scroll % -(-len(outcomes) // size) * size
+    page = range(start, min(start + size, len(outcomes)))
+    for index, outcome in zip(page, outcomes[page].tolist(), strict=True):
+        choice, to = int(world.cause[outcome]), int(world.next_state[outcome])
+        row = [action_word(world, world.action_name(choice))[:14], chance(weights[index])]
+        row += [given(world.reward[outcome]), world.names[to][:14]]
+        is_its_last = index + 1 == len(outcomes) or world.cause[outcomes[index + 1]] != choice
+        for key, values in read.items():
+            result = (
+                number(q[key][choice]) * bool(is_its_last)
+                if by_action
+                else number(terms[key][index])
+            )
+            row += [number(values[to]), result]
+        rows.append(row)
+    if len(page) < len(outcomes):
+        rest = (number(one.sum() - one[page].sum()) * (not by_action) for one in terms.values())
+        more = say("theory.others", count=len(outcomes) - len(page), key=frame.key_of("more"))
+        rows.append([Span(more, "accent"), "", "", "", *chain(*(("", one) for one in rest))])
+    total: list[Span | str] = [
+        Span(over if by_action else say("theory.sum"), "bold"),
+        "1" * (not by_action),
+        "",
+        "",
+    ]
+    for key in read:
+        value = number(sweeps.value_of(q[key])[cursor.state])
+        total += [Span(f"v{key[1]}({name}) =", "bold"), Span(value, "written bold")]
+    return table([*rows, total], "lrrlrrrr")
+
+
+def _figures(frame: Frame, state: int) -> dict[str, Figure]:
+    def error() -> float:
+        sweeps, _, values = _swept(frame)
+        return float(np.abs(values - sweeps.process.values).max())
+
+    return {
+        "sweeps": lambda: frame.cursor.settings.sweeps,
+        "sweep.value": lambda: _swept(frame)[2][state],
+        "sweep.error": error,
+    }
+
+
+_HINTS = "sweep=next back state main focus forward play"
+BELLMAN = Topic(
+    "bellman", "1", (Page("bellman", _draw, _HINTS, title=_title, counts="sweeps"),), _figures
+)

@@ -1,0 +1,210 @@
+"""What the scenario's own learners do over many runs."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from td_tui.explain.describing import bias_claim, settings_in_words
+from td_tui.explain.numbers import short
+from td_tui.explain.text import say
+from td_tui.files.scenario import Scenario
+from td_tui.learning.learner import Learner
+from td_tui.model.equations import exactly
+from td_tui.problems import BadInput
+from td_tui.progress import Progress
+from td_tui.session.cursor import EPISODES
+from td_tui.session.experiments.comparison import Comparison, comparing, entrants_of
+from td_tui.session.jobs import Job, slow
+from td_tui.theory.subject import check_acts, usual_span
+from td_tui.theory.topic import Figure, Page, comment, room, state_name, tenfold
+from td_tui.views.board.layout import visible
+from td_tui.views.board.panels import learner_style, name_of
+from td_tui.views.comparison import unit_of
+from td_tui.views.drawing.axes import Axis
+from td_tui.views.drawing.lines import Block, Span, beside, heads, table, wrapped
+from td_tui.views.drawing.plot import Series, level, side_by_side
+from td_tui.views.frame import Frame, NotYet, under_way
+
+RUNS = 100
+
+
+def _learners(scenario: Scenario, alike: bool) -> Sequence[Learner]:
+    """Alike, each has the step size and the initial values of the first that has a step size."""
+    first = next((one for one in scenario.learners if one.has_alpha), None)
+    if first is None or not alike:
+        return scenario.learners
+    return [
+        replace(
+            one,
+            alpha=first.alpha if one.has_alpha else one.alpha,
+            initial=first.initial,
+            initial_q=first.initial_q * one.by_action,
+        )
+        for one in scenario.learners
+    ]
+
+
+@slow
+def repeated(
+    scenario: Scenario, episodes: int, alike: bool, progress: Progress
+) -> Iterator[Comparison]:
+    scenario.need_model()
+    scenario = replace(scenario, episodes=None, learners=tuple(_learners(scenario, alike)))
+    return comparing(entrants_of(scenario), RUNS, usual_span(scenario, episodes), progress)
+
+
+def _job(frame: Frame) -> Job[Comparison]:
+    return frame.job(
+        repeated, frame.cursor.scenario, frame.cursor.settings.episodes, frame.cursor.settings.alike
+    )
+
+
+def _result(frame: Frame) -> Comparison:
+    if (job := _job(frame)).result is None:
+        raise NotYet(job)
+    return job.result
+
+
+def _settings(frame: Frame) -> Block:
+    """A difference may come from these, and not from the methods."""
+    scenario, alike = frame.cursor.scenario, frame.cursor.settings.alike
+    learners = _learners(scenario, alike)
+    line = []
+    for one in visible(frame.cursor, frame.width):
+        line += [name_of(one), Span(f" {settings_in_words(learners[one.index])}   ")]
+    if tuple(_learners(scenario, True)) != scenario.learners:
+        line.append(
+            Span(
+                say(f"theory.{'alike' if alike else 'unlike'}", key=frame.key_of("alike")), "accent"
+            )
+        )
+    return wrapped(line, frame.width)
+
+
+def _names(frame: Frame, about: str) -> Block:
+    shown = visible(frame.cursor, frame.width)
+    each = (frame.width + 2) // len(shown) - 2
+    return beside(
+        [[[name_of(one), Span(f" {about}", "dim")]] for one in shown], [each] * len(shown)
+    )
+
+
+def _mse(frame: Frame) -> Block:
+    check_acts(frame.cursor.scenario.process, frame.cursor.state)
+    top, result, waiting = _settings(frame), _result(frame), under_way(frame, _job(frame))
+    state, plots, claims = frame.cursor.state, [], []
+    titles = ("bias_squared", "variance", "mse", "bias", "bias_visited")
+    rows: list[Sequence[Span | str]] = [
+        heads(say("theory.at_end"), *(say(f"theory.{one}") for one in titles))
+    ]
+    for one in visible(frame.cursor, frame.width):
+        tally = result.tallies[one.index]
+        with np.errstate(all="ignore"):
+            bias, variance = (
+                exactly(tally.bias[:, state], tally.truth[state]),
+                tally.variance[:, state],
+            )
+            variance = exactly(variance, 1e-13 * tally.mean[:, state] ** 2)
+            parts = {"bias_squared": bias**2, "variance": variance, "mse": bias**2 + variance}
+        styles = ("series4", "series3", "")
+        plots.append(
+            [
+                Series(result.at, ys, style, say(f"theory.{name}"))
+                for (name, ys), style in zip(parts.items(), styles, strict=True)
+            ]
+        )
+        doubt = short(2 * float(np.sqrt(variance[-1] / max(tally.runs - 1, 1))), 1)
+        visitors = int(tally.visitors[-1, state])
+        among = short(tally.bias_if_visited[-1, state], 3) if visitors else "?"
+        figures = (short(ys[-1], 3) for ys in parts.values())
+        rows.append(
+            [
+                name_of(one),
+                *figures,
+                f"{short(bias[-1], 3)} ± {doubt}",
+                say("theory.among", bias=among, count=visitors),
+            ]
+        )
+        if not frame.narrated and (
+            claim := bias_claim(
+                frame.cursor.scenario, result.entrants[one.index].learner, result.span
+            )
+        ):
+            claims += wrapped(f"{one.learner.name}: {claim}", frame.width, "dim")
+    top += _names(frame, say("theory.log_scale"))
+    foot = table(rows, "lrrrrr") + (waiting or claims + comment(frame, "two_errors"))
+    x = Axis(0, result.span.count)
+    return (
+        top
+        + side_by_side(plots, frame.width, room(frame, top, foot), x, unit_of(result), log=True)
+        + foot
+    )
+
+
+def _spread(frame: Frame) -> Block:
+    check_acts(frame.cursor.scenario.process, frame.cursor.state)
+    top, result, waiting = _settings(frame), _result(frame), under_way(frame, _job(frame))
+    state, x = frame.cursor.state, Axis(0, result.span.count)
+    estimates, errors, finals = [], [], []
+    for one in visible(frame.cursor, frame.width):
+        tally, style = result.tallies[one.index], learner_style(one.index)
+
+        def band(mean: np.ndarray, spread: np.ndarray, style: str = style) -> list[Series]:
+            with np.errstate(all="ignore"):
+                edges = [Series(result.at, mean + sign * spread, "dim") for sign in (-1, 1)]
+            return [*edges, Series(result.at, mean, style, say("theory.mean"))]
+
+        truth = level(float(tally.truth[state]), x, say("main.true"))
+        estimates.append([truth, *band(tally.mean[:, state], np.sqrt(tally.variance[:, state]))])
+        errors.append(band(tally.rmse, tally.rmse_spread))
+        finals.append(
+            f"{one.learner.name} {short(tally.rmse[-1], 3)} ± {short(tally.rmse_spread[-1], 2)}"
+        )
+    foot = waiting or wrapped(
+        say("theory.spread_final", finals=", ".join(finals)), frame.width, "bold"
+    )
+    foot += comment(frame, "spread_key")
+    rows = room(frame, top, foot) - 2
+    top += _names(frame, say("theory.estimate_of", state=state_name(frame)))
+    top += side_by_side(estimates, frame.width, rows - rows // 2, x, unit_of(result))
+    top += _names(frame, say("theory.rmse_all"))
+    return top + side_by_side(errors, frame.width, rows // 2, x, unit_of(result)) + foot
+
+
+def figures(frame: Frame, state: int) -> dict[str, Figure]:
+    def of(index: int, name: str) -> float:
+        last = getattr(_result(frame).tallies[index], name)[-1]
+        return float(last if name == "rmse" else last[state])
+
+    return {
+        "runs": lambda: _result(frame).runs,
+        "runs.length": lambda: _result(frame).span.count,
+        **{
+            f"{one.name}.runs.{name}": partial(of, index, name)
+            for index, one in enumerate(frame.cursor.scenario.learners)
+            for name in ("rmse", "bias", "variance")
+        },
+    }
+
+
+def _title(frame: Frame) -> dict[str, object]:
+    with suppress(NotYet, BadInput):
+        return {"count": _result(frame).runs}
+    return {"count": RUNS}
+
+
+MSE = Page(
+    "mse",
+    _mse,
+    "length=less,more state main settings",
+    samples=True,
+    title=_title,
+    dials={
+        **tenfold("episodes", *EPISODES),
+        "alike": lambda cursor: cursor.adjusted(alike=not cursor.settings.alike),
+    },
+)
+SPREAD = replace(MSE, name="spread", draw=_spread)

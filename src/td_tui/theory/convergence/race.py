@@ -1,0 +1,93 @@
+"""Step sizes raced against one another, on one trajectory."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from td_tui.explain.numbers import short
+from td_tui.explain.text import say
+from td_tui.files.scenario import Scenario
+from td_tui.learning.schedule import RUNNING_MEAN, Schedule
+from td_tui.progress import Progress
+from td_tui.session.cursor import STEPS
+from td_tui.session.experiments.comparison import Comparison, Entrant, comparing
+from td_tui.session.jobs import slow
+from td_tui.session.length import Length
+from td_tui.theory.convergence.outlook import Outlook, outlook, visits_in_words
+from td_tui.theory.subject import subject_of
+from td_tui.theory.topic import About, Figure, Page, room, tenfold
+from td_tui.views.board.panels import learner_style
+from td_tui.views.drawing.axes import Axis
+from td_tui.views.drawing.lines import Block, Span, heads, table, wrapped
+from td_tui.views.drawing.plot import Series, plot
+from td_tui.views.frame import Frame
+
+DECAYING, CONSTANT = Schedule(1.0, 0.0, 0.7), Schedule(0.1)
+RACERS = (DECAYING, CONSTANT, RUNNING_MEAN, Schedule(1.0, 0.0, 2.0))
+
+
+@slow
+def race(scenario: Scenario, steps: int, progress: Progress) -> Iterator[Comparison]:
+    td = scenario.learners[0]
+    entrants = [Entrant(str(alpha), scenario, replace(td, alpha=alpha)) for alpha in RACERS]
+    return comparing(entrants, 1, Length(steps, False), progress, logarithmic=True, by_state=False)
+
+
+def _raced(frame: Frame) -> Comparison:
+    return frame.result(race, subject_of(frame.cursor).scenario, frame.cursor.settings.steps)
+
+
+def _draw(frame: Frame) -> Block:
+    subject, steps, result = subject_of(frame.cursor), frame.cursor.settings.steps, _raced(frame)
+    found = frame.result(outlook, subject.process, subject.td)
+    first = say("theory.rmse_from", first=short(result.tallies[0].rmse[0], 3))
+    rows: list[Sequence[Span | str]] = [heads("α", "Σα = ∞", "Σα² < ∞", first, "")]
+    series = []
+    for index, (alpha, tally) in enumerate(zip(RACERS, result.tallies, strict=True)):
+        style, met = (
+            learner_style(index),
+            (alpha.sum_diverges and found.covers_all, alpha.squares_converge),
+        )
+        signs = (Span("✓", "good") if holds else Span("✗", "warn") for holds in met)
+        error, note = Span(short(tally.rmse[-1], 3), "bold"), Span(_note(alpha, found), "dim")
+        rows.append([Span(str(alpha), f"{style} bold"), *signs, error, note])
+        series.append(Series(result.at[1:], tally.rmse[1:], style, str(alpha)))
+    foot = table(rows, "lrrrl")
+    if not found.covers_all:
+        foot += wrapped(
+            visits_in_words(subject.process.world, subject.td, found), frame.width, "warn"
+        )
+    x, y = (
+        Axis(max(steps / 10**4, 1), steps, log=True),
+        Axis.around(*(one.ys for one in series), log=True),
+    )
+    return plot(series, frame.width, room(frame, foot), x, y, say("theory.log_steps")) + foot
+
+
+def _note(alpha: Schedule, found: Outlook) -> str:
+    if alpha.constant:
+        return say("theory.race_jitters" if found.is_noisy else "theory.race_calm")
+    if not alpha.sum_diverges:
+        return say("theory.race_stalls", total=short(alpha.total(10**12), 3))
+    if not found.covers_all:
+        return say("theory.race_starved")
+    return say("theory.race_slow" if alpha.p == 1 else "theory.race_good")
+
+
+def figures(frame: Frame) -> dict[str, Figure]:
+    def error(index: int) -> float:
+        return float(_raced(frame).tallies[index].rmse[-1])
+
+    errors = {f"race.{alpha}": partial(error, index) for index, alpha in enumerate(RACERS)}
+    return {"race.steps": lambda: frame.cursor.settings.steps, **errors}
+
+
+PAGE = Page(
+    "race",
+    _draw,
+    "length=less,more main",
+    About.PREDICTION,
+    samples=True,
+    title=lambda frame: {"steps": frame.cursor.settings.steps},
+    dials=tenfold("steps", *STEPS),
+)

@@ -1,0 +1,151 @@
+"""The lecture's table of TD against MC, each row with evidence from a run."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from td_tui.explain.describing import settings_in_words
+from td_tui.explain.numbers import short
+from td_tui.explain.text import say
+from td_tui.learning.engine.records import APPLIED, NEVER
+from td_tui.model.equations import exactly
+from td_tui.model.world import Floats
+from td_tui.progress import Progress
+from td_tui.session import navigation
+from td_tui.session.cursor import Cursor, Position
+from td_tui.session.history import history_of
+from td_tui.session.learner_state import LearnerState
+from td_tui.session.length import has_episodes
+from td_tui.session.timeline import Timeline
+from td_tui.theory.subject import check_acts, subject_of
+from td_tui.theory.topic import About, Page, Topic, comment, state_name
+from td_tui.views.board.panels import learner_style
+from td_tui.views.drawing.lines import Block, Span, beside, wrapped
+from td_tui.views.frame import Frame, under_way
+
+ROWS = ("online", "continuing", "bootstrap", "variance", "bias")
+LABEL = 11
+
+
+@dataclass(frozen=True)
+class Witness:
+    learner_state: LearnerState
+    targets: Floats  # its latest for the selected state
+
+
+def evidence(cursor: Cursor, progress: Progress) -> Iterator[list[Witness]]:
+    """A scenario without both a TD(0) and an MC learner is run again, as far, with them."""
+    subject, episodes = subject_of(cursor), cursor.scenario.episodes
+    check_acts(subject.process, cursor.state)
+    if not (subject.has_own_td and subject.has_own_mc):
+        if episodes and episodes.own:
+            episodes = replace(episodes, shared=episodes.recorded(cursor.lead.learner.name), own={})
+        steering = None if subject.controller else cursor.timeline.steering
+        twin = Timeline(replace(subject.scenario, episodes=episodes), steering)
+        step, shown = cursor.position
+        is_done = subject.controller or shown == cursor.moment.presses
+        cursor = navigation.go(
+            replace(cursor, focus=0), Position(step, NEVER if is_done else shown), progress, twin
+        )
+    history, witnesses = history_of(cursor, progress), []
+    for index in map(cursor.scenario.learners.index, subject.scenario.learners):
+        own = (one.update for one in history.latest if one.learner == index)
+        found = np.array([update.target for update in own if update.fate == APPLIED])
+        witnesses.append(Witness(cursor.learner_states[index], found))
+    yield witnesses
+
+
+def _title(frame: Frame) -> dict[str, object]:
+    subject = subject_of(frame.cursor)
+    is_own = subject.has_own_td and subject.has_own_mc
+    is_elsewhere = subject.controller and frame.cursor.scenario.episodes is None
+    return {"key": "versus" if is_own else "versus_afresh" if is_elsewhere else "versus_same_moves"}
+
+
+def _draw(frame: Frame) -> Block:
+    cursor, job, kinds = frame.cursor, frame.job(evidence, frame.cursor), ("td", "mc")
+    each, pair = (frame.width - LABEL) // 2 - 2, subject_of(cursor).scenario.learners
+    names = [
+        [
+            [
+                Span(one.name, f"{learner_style(index)} bold"),
+                Span(f" {settings_in_words(one)}", "dim"),
+            ]
+        ]
+        for index, one in enumerate(pair)
+    ]
+    facts = [_facts(frame, *both) for both in zip(kinds, job.result or (), strict=False)]
+    rows = []
+    for row in ROWS:
+        cells = [wrapped(say(f"theory.row_{row}", state=state_name(frame)), LABEL, "accent bold")]
+        for index, kind in enumerate(kinds):
+            cell = wrapped(say(f"theory.{kind}_{row}"), each, "bold")
+            cells.append(cell + (wrapped(facts[index][row], each) if facts else [[]]))
+        rows.append(beside(cells, [LABEL, each, each]))
+    is_off_policy = cursor.scenario.has_model and (
+        cursor.scenario.episodes or cursor.timeline.strays
+    )
+    foot = under_way(frame, job) or comment(
+        frame, "versus_policy" if is_off_policy else "versus_targets"
+    )
+    block = beside([[], *names], [LABEL, each, each])
+    roomy = len(block) + sum(map(len, rows)) + len(rows) + len(foot) <= frame.height
+    for cells_of_row in rows:
+        block += cells_of_row + [[]] * roomy
+    return block + foot
+
+
+def _facts(frame: Frame, kind: str, witness: Witness) -> dict[str, str]:
+    learner_state, targets, state = witness.learner_state, witness.targets, frame.cursor.state
+    scenario, steps, name = learner_state.scenario, learner_state.moment.step, state_name(frame)
+    updates, pending = int(learner_state.counts.sum()), learner_state.pending
+    latest = say("theory.no_target", state=name)
+    if len(targets):
+        latest = say("theory.latest_target", state=name, value=short(targets[0]))
+    used = say("theory.steps_used", used=steps - pending, steps=steps)
+    if kind == "mc" and not has_episodes(scenario):
+        used += " " + say("theory.never_ends")
+    facts = {
+        "online": say("theory.updates_made", updates=updates, pending=pending),
+        "continuing": used,
+        "bootstrap": latest,
+    }
+    exact = {"variance": "?", "bias": "?"}
+    sampled = dict(exact)
+    if len(targets) > 1:
+        sampled["variance"] = short(
+            float(np.sum(exactly(targets - targets.mean(), targets) ** 2)) / (len(targets) - 1), 3
+        )
+    if scenario.has_model:
+        process, truth = scenario.process, scenario.process.values
+        mean, variance = (
+            process.target_moments(learner_state.table)
+            if kind == "td"
+            else (truth, process.return_variance)
+        )
+        exact = {
+            "variance": short(variance[state], 3),
+            "bias": short(exactly(mean - truth, truth)[state], 3),
+        }
+        if len(targets):
+            sampled["bias"] = short(float(exactly(targets.mean() - truth[state], truth[state])), 3)
+    for row in exact:
+        facts[row] = (
+            say(f"theory.{kind}_exactly", value=exact[row])
+            if scenario.has_model
+            else say("theory.no_exact")
+        )
+        if sampled[row] != "?":
+            facts[row] += "\n" + say("theory.in_latest", value=sampled[row], count=len(targets))
+    if kind == "mc" and scenario.world.max_steps is not None:
+        facts["bias"] += " " + say("theory.cuts_bias")
+    return facts
+
+
+_HINTS = "next episode forward state main"
+VERSUS = Topic(
+    "versus",
+    "5",
+    (Page("versus", _draw, _HINTS, About.PREDICTION, needs_model=False, title=_title),),
+)

@@ -1,0 +1,139 @@
+"""What each style word looks like, in the dark and the light theme."""
+
+from functools import cache
+from typing import Any
+
+from rich.segment import Segment
+from rich.style import Style
+from textual.app import App
+from textual.color import Color
+from textual.filter import LineFilter
+from textual.theme import Theme
+
+from td_tui.explain.text import harmless
+from td_tui.tui import indexed
+from td_tui.views.drawing.heat import SHADES
+
+# Blue against orange stays apart for every common kind of colour blindness.
+_COLOURS = {  # dark, light
+    "paper": ("#12141a", "#fdfdfb"),
+    "ink": ("#e6e8ee", "#16181d"),
+    "dim": ("#9aa1b2", "#565c6b"),
+    "rule": ("#434959", "#b9bdc8"),
+    "accent": ("#7cc4ff", "#0a58b0"),
+    "warn": ("#ffb07a", "#a83800"),
+    "good": ("#6fe0c0", "#00694f"),
+    "written": ("#ffd54a", "#8a5a00"),
+    "read": ("#6fe0c0", "#00694f"),
+    "below": ("#5b9bf0", "#2f6fd0"),
+    "above": ("#f09a4a", "#c8620e"),
+    "series0": ("#7cc4ff", "#0a58b0"),
+    "series1": ("#ff9ec4", "#b0246a"),
+    "series2": ("#ffd54a", "#8a5a00"),
+    "series3": ("#6fe0c0", "#00694f"),
+    "series4": ("#ffb07a", "#a83800"),
+    "series5": ("#c3adff", "#5f3dc4"),
+}
+_GROUNDS = {
+    "bar": ("#252a36", "#e4e7ee"),
+    "voice": ("#1b2433", "#e8f0fb"),
+    "spotlight": ("#3a3a22", "#fff1b8"),
+    "floor0": ("#232733", "#e9ebf0"),
+    "floor1": ("#2b303e", "#dde0e8"),
+    "trodden": ("#4a4730", "#f7e9b0"),
+    "forbidden": ("#84451c", "#f5b682"),
+    "target": ("#1d6a86", "#8fd3ec"),
+    "wall": ("#4c5262", "#9da3b2"),
+    "cold": ("#2563c9", "#6ea8f5"),
+    "hot": ("#b4560f", "#f5a04e"),
+    "neutral": ("#232733", "#eef0f4"),
+}
+_TAGS = {
+    "written_tag": "#ffd54a",
+    "read_tag": "#6fe0c0",
+    "selected_tag": "#c9cfdd",
+    "agent": "#ffd54a",
+}
+
+
+def textual_theme(name: str) -> Theme:
+    light = name == "light"
+    colours = {key: pair[light] for key, pair in (_COLOURS | _GROUNDS).items()}
+    return Theme(
+        name=name,
+        dark=not light,
+        primary=colours["accent"],
+        accent=colours["written"],
+        warning=colours["warn"],
+        error=colours["warn"],
+        foreground=colours["ink"],
+        background=colours["paper"],
+        surface=colours["floor0"],
+        panel=colours["bar"],
+    )
+
+
+@cache
+def colours_of(words: str, theme: str) -> tuple[str, str]:
+    """The ink and the paper, in full colour."""
+    light = theme == "light"
+    ink, paper = _COLOURS["ink"][light], _COLOURS["paper"][light]
+    for word in words.split():
+        if word in _COLOURS:
+            ink = _COLOURS[word][light]
+        elif word in _GROUNDS:
+            paper = _GROUNDS[word][light]
+        elif word in _TAGS:
+            ink, paper = "#12141a", _TAGS[word]
+        elif word.startswith("heat"):
+            shade = int(word.removeprefix("heat"))
+            end = _GROUNDS["cold" if shade < 0 else "hot"][light]
+            paper = _blend(_GROUNDS["neutral"][light], end, (abs(shade) / SHADES) ** 0.9)
+        elif word == "faint":
+            ink = _blend(ink, paper, 0.36)
+        elif word == "void":
+            ink = _COLOURS["rule"][light]
+    return ink, paper
+
+
+def _blend(first: str, second: str, part: float) -> str:
+    return Color.parse(first).blend(Color.parse(second), part).hex6
+
+
+@cache
+def style_of(words: str, theme: str, depth: str | None = "truecolor") -> Style:
+    """`depth` is Rich's name for the terminal's colours, or None for none at all."""
+    said = words.split()
+    is_tag = any(word in _TAGS for word in said)
+    weight = Style(bold="bold" in said or is_tag or None, underline="underline" in said or None)
+    if depth is None:
+        is_marked = is_tag or "spotlight" in said
+        return weight + Style(
+            reverse=is_marked or None, dim="faint" in said or "rule" in said or None
+        )
+    if depth == "truecolor":
+        ink, paper = colours_of(words, theme)
+    else:
+        numbers = (indexed.colours_256 if depth == "256" else indexed.colours_16)(
+            said, theme == "light"
+        )
+        ink, paper = (f"color({number})" for number in numbers)
+    return weight + Style(color=ink, bgcolor=paper)
+
+
+def depth_of(app: App[Any]) -> str | None:
+    return None if app.no_color else app.console.color_system or "standard"
+
+
+class Plain(LineFilter):
+    """What the canvas does for itself, for Textual's own widgets: ASCII, or no colour."""
+
+    def __init__(self, colourless: bool) -> None:
+        super().__init__()
+        self.colourless = colourless
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [
+            Segment(harmless(text), style.without_color if style and self.colourless else style)
+            for text, style, _ in segments
+        ]

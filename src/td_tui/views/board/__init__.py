@@ -1,0 +1,1 @@
+"""The world beside its tables."""

@@ -1,0 +1,145 @@
+"""What the board shows of a run: tables of values, and the agent's path."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+
+from td_tui.explain.describing import settings_in_words
+from td_tui.explain.text import say
+from td_tui.files.scenario import Scenario
+from td_tui.learning.engine.records import APPLIED, ENDED, NO_NEXT_ACTION
+from td_tui.model.world import NONE, Floats, Ints
+from td_tui.session.cursor import Cursor
+from td_tui.session.learner_state import LearnerState
+from td_tui.views.drawing.heat import Scale
+from td_tui.views.drawing.lines import Line, Span
+
+WRITTEN, READ, SELECTED, TRACED, AGENT, TRODDEN = "■", "◇", "▸", "~", "●", "•"
+
+
+@dataclass(frozen=True)
+class Values:
+    """A table to draw."""
+
+    title: Line
+    values: Floats
+    q: Floats | None = None  # what its greedy arrows follow
+    by_direction: bool = False  # whether cells show q rather than the state's value
+    counts: Ints | None = None  # by entry; an entry never updated is drawn faint
+    written: int = NONE  # states
+    read: int = NONE
+    written_choice: int = NONE
+    read_choices: range = range(0)
+    traces: Mapping[int, float] = field(default_factory=dict)  # by state
+
+    def marks(self, state: int, selected: bool) -> tuple[str, str]:
+        """The signs beside a state's name, and the style that goes with them."""
+        signs = WRITTEN * (state == self.written) + READ * (state == self.read)
+        if signs:
+            return signs, "written_tag" if state == self.written else "read_tag"
+        return (SELECTED, "selected_tag") if selected else ("", "")
+
+
+@dataclass(frozen=True)
+class Walk:
+    """An agent and its episode so far."""
+
+    title: Line
+    agent: int
+    path: frozenset[int]
+    preference: Floats | None  # by choice: arrows point where it is highest
+
+
+def learner_style(index: int) -> str:
+    return f"series{index % 6}"
+
+
+def name_of(learner_state: LearnerState) -> Span:
+    return Span(learner_state.learner.name, f"{learner_style(learner_state.index)} bold")
+
+
+def estimates(cursor: Cursor, learner_state: LearnerState) -> Values:
+    world, learner = cursor.scenario.world, learner_state.learner
+    values, about = learner_state.values, settings_in_words(learner)
+    if cursor.table == "errors" and learner_state.truth is not None:
+        with np.errstate(all="ignore"):
+            values, about = values - learner_state.truth, say("main.errors")
+    title = [name_of(learner_state), Span(f" {about}", "dim")]
+    q = learner_state.table if learner.by_action else None
+    by_direction = learner.by_action and cursor.table == "estimates"
+    written = read = written_choice = NONE
+    read_choices, update, move = range(0), learner_state.update, learner_state.move
+    if update and move and update.fate == APPLIED:
+        written, written_choice = learner.state_of(world, update.entry), update.entry
+    if update and move and not learner.method.waits and update.fate != NO_NEXT_ACTION:
+        if move.ending != ENDED or world.terminal[move.next_state]:
+            read = move.next_state
+            read_choices = world.choices(read)
+        if update.read != NONE:
+            read_choices = range(update.read, update.read + 1)
+    traces: dict[int, float] = {}
+    if learner.method.traced:
+        live = learner_state.updates[learner_state.updates["trace"] >= 0.005]
+        for entry, trace in live[["entry", "trace"]].tolist():
+            state = learner.state_of(world, entry)
+            traces[state] = max(trace, traces.get(state, 0.0))
+    marks = (written, read, written_choice, read_choices, traces)
+    return Values(title, values, q, by_direction, learner_state.counts, *marks)
+
+
+def truths(cursor: Cursor, learner_state: LearnerState) -> Values:
+    aim = learner_state.learner.aim(cursor.scenario.process)
+    is_policy = aim is cursor.scenario.process
+    epsilon = learner_state.learner.aims_at_epsilon
+    about = (
+        "main.true_of_policy" if is_policy else "main.true_soft" if epsilon else "main.true_optimal"
+    )
+    title = [Span(say("main.true"), "bold"), Span(f" {say(about, epsilon=epsilon)}", "dim")]
+    return Values(title, aim.values, aim.q if learner_state.learner.by_action else None)
+
+
+def walk(cursor: Cursor, learner_state: LearnerState) -> Walk:
+    scenario, learner, move = cursor.scenario, learner_state.learner, learner_state.move
+    agent, path = learner_state.run.agent.state, frozenset[int]()
+    about_to_start = (
+        cursor.steering and learner_state.stopped and cursor.shown == cursor.moment.presses
+    )
+    if move and not about_to_start:
+        entries = learner_state.run.recent(
+            move.step - min(move.length, 200 if scenario.world.has_episodes else 8) + 1, move.step
+        )[0]
+        states = scenario.world.owner[entries] if learner.by_action else entries
+        agent, path = move.next_state, frozenset(states.tolist())
+    if learner.explore:
+        return Walk([Span(say("main.greedy"), "bold")], agent, path, learner_state.table)
+    policy = scenario.process.policy if scenario.has_model else None
+    return Walk([Span(say("main.world"), "bold")], agent, path, policy)
+
+
+def looked_at(cursor: Cursor, learner_state: LearnerState) -> list[int]:
+    """The states that scrolling keeps in sight, the most important first."""
+    if cursor.follows_selection and cursor.selected is not None:
+        return [cursor.selected]
+    world, update, move = cursor.scenario.world, learner_state.update, learner_state.move
+    written = [learner_state.learner.state_of(world, update.entry)] if update else []
+    if cursor.shown and written:
+        return written
+    return [walk(cursor, learner_state).agent, *(written or ([move.state] if move else []))]
+
+
+def scale_of(cursor: Cursor) -> Scale:
+    if not cursor.scenario.has_model:
+        return Scale.over(learner_state.table for learner_state in cursor.learner_states)
+    return _steady_scale(cursor.scenario, cursor.table == "errors")
+
+
+@lru_cache(maxsize=4)
+def _steady_scale(scenario: Scenario, of_errors: bool) -> Scale:
+    """Wide enough for the truth and the first guesses, so a colour means one thing all run."""
+    tables = []
+    for learner in scenario.learners:
+        truth, first = learner.aim(scenario.process).values, scenario.new_run(learner).values()
+        tables += [first - truth, truth - first] if of_errors else [first, truth]
+    return Scale.over(tables)

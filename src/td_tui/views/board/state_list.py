@@ -1,0 +1,105 @@
+"""A world that is not a grid: a row for each state, with where it leads and each table's value."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from rich.cells import cell_len
+
+from td_tui.explain.numbers import fixed, given, short, within
+from td_tui.explain.story import greedy_choices
+from td_tui.explain.text import say
+from td_tui.model.world import World
+from td_tui.views.board.panels import AGENT, TRODDEN, Values, Walk
+from td_tui.views.drawing.heat import Scale
+from td_tui.views.drawing.lines import Block, Line, Span, apart, beside, left, right
+from td_tui.views.frame import Frame
+
+
+def state_list(
+    frame: Frame,
+    walk: Walk | None,
+    tables: Sequence[Values],
+    scale: Scale,
+    at: Sequence[int],
+    key: object,
+) -> Block:
+    world = frame.cursor.scenario.world
+    states = frame.window((key, "roster"), at, world.size, frame.height - 1)
+    names = min(max(cell_len(world.names[state]) for state in states), 16)
+    moves = {state: _moves(frame, state) if walk else "" for state in states}
+    wanted = names + 3 + max(map(cell_len, moves.values())) + 2 * bool(walk)
+    first = max(min(wanted, frame.width - 20 * len(tables)), names + 3)
+    each = (frame.width - first) // len(tables) - 2
+    more = "▴" * (states.start > 0) + "▾" * (states.stop < world.size)
+    blocks = [[apart(walk.title if walk else [], [Span(more, "accent")], first)]]
+    blocks += [[table.title] for table in tables]
+    for state in states:
+        selected = state == frame.cursor.selected or world.names[state] in frame.highlight
+        here = walk is not None and state == walk.agent
+        token = AGENT if here else TRODDEN if walk and state in walk.path else " "
+        style = "agent" if here else "selected_tag" if selected else "bold"
+        name = Span(f"{token} {left(world.names[state], names)} ", style, state)
+        blocks[0].append([name, Span(" " + moves[state], "dim", state)])
+        for block, table in zip(blocks[1:], tables, strict=True):
+            block.append(_value(world, table, scale, state, each, selected))
+        if frame.height > 2 * world.size:
+            for block in blocks:
+                block.append([])
+    return beside(blocks, [first, *[each] * len(tables)])
+
+
+def chance(probability: float) -> str:
+    """As a small fraction where it is one, since thirds have no exact decimals."""
+    fraction = Fraction(probability).limit_denominator(12)
+    is_repeating = abs(fraction - probability) < 1e-9 and 1000 % fraction.denominator
+    return str(fraction) if is_repeating else short(probability, 3)
+
+
+def _moves(frame: Frame, state: int) -> str:
+    """`→ B 0.5, D 0.5`, with rewards, and with actions where there is a choice."""
+    scenario = frame.cursor.scenario
+    world = scenario.world
+    if world.terminal[state]:
+        return say("work.terminal")
+    if not scenario.has_model:
+        return ""
+    ways = []
+    for choice in world.choices(state)[:4]:
+        outcomes = []
+        for outcome in world.outcomes(choice)[:4]:
+            probability, reward = float(world.probability[outcome]), float(world.reward[outcome])
+            text = world.names[world.next_state[outcome]]
+            text += f" {chance(probability)}" if probability < 1 else ""
+            outcomes.append(text + (f" (r {given(reward)})" if reward else ""))
+        action = world.action_name(choice) if len(world.choices(state)) > 1 else ""
+        ways.append(f"{action}→ {', '.join(outcomes)}" + ", …" * (len(world.outcomes(choice)) > 4))
+    return "; ".join(ways) + "; …" * (len(world.choices(state)) > 4)
+
+
+def _value(
+    world: World, table: Values, scale: Scale, state: int, width: int, selected: bool
+) -> Line:
+    value = float(table.values[state])
+    signs, tag = table.marks(state, selected)
+    number = "0" if world.terminal[state] else within(value, 7, 3 if scale.reach < 2 else 2)
+    line = [
+        Span(right(signs, 2), tag, state),
+        Span(right(number, 7) + " ", scale.shade(value), state),
+    ]
+    if table.q is not None and table.by_direction:
+        best = greedy_choices(world, table.q, state)
+        for choice in world.choices(state)[:6]:
+            style = "bold" if choice in best else "dim"
+            style = "read" if choice in table.read_choices else style
+            style = "written" if choice == table.written_choice else style
+            name = world.action_name(choice) + "*" * (choice in best)
+            line.append(Span(f" {name} {within(float(table.q[choice]), 5)}", style, state))
+        return line
+    trace = f" e {fixed(table.traces[state], 2)}" if state in table.traces else ""
+    room = width - 11 - 7 * bool(table.traces)
+    length = round(room * min(abs(value) / scale.reach, 1)) if value == value else 0
+    return [
+        *line,
+        Span(" " + left("━" * length, max(room, 0)), "below" if value < 0 else "above", state),
+        Span(trace),
+    ]

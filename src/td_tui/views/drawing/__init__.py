@@ -1,0 +1,1 @@
+"""Styled text, plots and colour scales. Nothing here knows about learning."""

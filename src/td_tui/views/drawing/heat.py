@@ -1,0 +1,44 @@
+"""One colour scale for every table on the screen."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from td_tui.explain.numbers import short
+from td_tui.model.world import Floats
+from td_tui.views.drawing.lines import Line, Span
+
+SHADES = 12  # on each side of zero
+
+
+class Scale(NamedTuple):
+    low: float
+    high: float
+
+    @classmethod
+    def over(cls, tables: Iterable[Floats]) -> Self:
+        finite = [table[np.isfinite(table)] for table in tables]
+        low = min(float(table.min(initial=0)) for table in finite)
+        high = max(float(table.max(initial=0)) for table in finite)
+        return cls(low, high) if low < high else cls(0.0, 1.0)
+
+    @property
+    def reach(self) -> float:
+        return max(-self.low, self.high)
+
+    def shade(self, value: float) -> str:
+        if math.isnan(value):
+            return "heat0"
+        part = max(min(value / self.reach, 1.0), -1.0)
+        # Any value but 0 gets some colour, so that the first small update is seen.
+        return f"heat{int(math.copysign(math.ceil(abs(part) * SHADES - 1e-9), part))}"
+
+    def legend(self, swatches: int = 8) -> Line:
+        steps = (self.low + (self.high - self.low) * at / (swatches - 1) for at in range(swatches))
+        return [
+            Span(short(self.low, 3) + " ", "dim"),
+            *(Span(" ", self.shade(value)) for value in steps),
+            Span(" " + short(self.high, 3), "dim"),
+        ]

@@ -1,0 +1,181 @@
+"""Line plots in braille dots."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from rich.cells import cell_len
+
+from td_tui.explain.numbers import brief
+from td_tui.explain.text import VOICE, spelt
+from td_tui.model.world import Flags, Ints
+from td_tui.views.drawing.axes import Axis
+from td_tui.views.drawing.lines import Block, Line, Span, beside, centred, clipped, left, right
+
+LABEL = 5  # cells for a number on the y axis
+_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
+_BRAILLE = np.array([" ", *(chr(0x2800 + bits) for bits in range(1, 256))])
+_PLAIN = np.array(
+    [" '-|.||*"[bool(bits & 9) + 2 * bool(bits & 54) + 4 * bool(bits & 192)] for bits in range(256)]
+)
+
+
+class Series(NamedTuple):
+    xs: ArrayLike
+    ys: ArrayLike
+    style: str = "accent"
+    label: str = ""
+    dashed: bool = False
+    named_at_lowest: bool = False  # rather than at its end
+
+
+def level(value: float, x: Axis, label: str = "") -> Series:
+    return Series([x.low, x.high], [value, value], "dim", label, dashed=True)
+
+
+def plot(
+    series: Sequence[Series],
+    width: int,
+    height: int,
+    x: Axis,
+    y: Axis | None = None,
+    x_label: str | None = None,
+) -> Block:
+    """Each line is named at its end. With `x_label`, the last row is the x axis."""
+    y = y or Axis.around(*(one.ys for one in series))
+    rows = max(height - (x_label is not None), 1)
+    at_ends = [one for one in series if one.label and not one.named_at_lowest]
+    names = min(max((cell_len(spelt(one.label)) + 1 for one in at_ends), default=0), width // 3)
+    columns = max(width - LABEL - 1 - names, 1)
+    strokes = tuple(_stroke(one, x, y, 4 * rows, 2 * columns) for one in series)
+    block = _drawn(strokes, y, rows, columns, names, VOICE.ascii)
+    return [*block] if x_label is None else [*block, x_axis(x, x_label, columns)]
+
+
+class _Stroke(NamedTuple):
+    """A line reduced to whole dots, which stay the same from most frames to the next."""
+
+    dots: bytes  # its corners, as pairs of floats
+    style: str
+    label: str
+    dashed: bool
+    named_at_lowest: bool
+
+
+def _stroke(series: Series, x: Axis, y: Axis, height: int, width: int) -> _Stroke:
+    xs = np.rint(x.fraction(series.xs) * (width - 1))
+    ys = np.rint((1 - y.fraction(series.ys).clip(-9, 10)) * (height - 1))
+    kept = (xs >= 0) & (xs < width)
+    kept[1:] &= (xs[1:] != xs[:-1]) | (ys[1:] != ys[:-1])
+    return _Stroke(np.array((xs[kept], ys[kept])).tobytes(), *series[2:])
+
+
+@lru_cache(maxsize=32)
+def _drawn(
+    strokes: tuple[_Stroke, ...], y: Axis, rows: int, columns: int, names: int, is_ascii: bool
+) -> Block:
+    bits, owner = np.zeros((rows, columns), int), np.zeros((rows, columns), int)
+    ends, lowest = [], []
+    for index, one in enumerate(strokes):
+        dots, end = _dots(one, 4 * rows, 2 * columns)
+        cells = np.einsum("rdce,de->rc", dots.reshape(rows, 4, columns, 2), _BITS)
+        bits |= cells
+        owner[cells > 0] = index
+        if one.named_at_lowest and cells.any():
+            row = int(np.flatnonzero(cells.any(axis=1))[-1])
+            lowest.append((row, int(np.flatnonzero(cells[row]).mean()), index))
+        elif one.label and not one.named_at_lowest:
+            ends.append((end // 4, one))
+    glyphs = (_PLAIN if is_ascii else _BRAILLE)[bits]
+    for row, column, index in lowest:
+        _write(glyphs, owner, row, column, spelt(strokes[index].label), index)
+    labels, block = _spread_out(ends, rows), []
+    for row, cells in enumerate(zip(owner.tolist(), glyphs.tolist(), strict=True)):
+        line = [_tick(y, row, rows)]
+        for index, run in groupby(zip(*cells, strict=True), key=lambda cell: cell[0]):
+            line.append(Span("".join(glyph for _, glyph in run), strokes[index].style))
+        if row in labels:
+            line.append(Span(" " + clipped(labels[row].label, names - 1), labels[row].style))
+        block.append(line)
+    return block
+
+
+def _tick(y: Axis, row: int, rows: int) -> Span:
+    """The ends of the axis, and on a log axis each power of ten."""
+    ticks = {rows - 1: y.low, 0: y.high}
+    if y.log:
+        for power in range(math.floor(math.log10(y.low)) + 1, math.ceil(math.log10(y.high))):
+            ticks.setdefault(
+                round((1 - float(y.fraction(10.0**power))) * (4 * rows - 1)) // 4, 10.0**power
+            )
+    elif rows >= 7:
+        middle = y.at(0.5) if y.low * y.high >= 0 else 0.0
+        ticks.setdefault(round((1 - float(y.fraction(middle))) * (4 * rows - 1)) // 4, middle)
+    return Span(right(brief(ticks[row]), LABEL) + "┤" if row in ticks else " " * LABEL + "│", "dim")
+
+
+def _write(
+    glyphs: NDArray[np.str_], owner: Ints, row: int, column: int, label: str, index: int
+) -> None:
+    """A name on its line, or in the nearest row where it hides no other name."""
+    column = max(min(column - len(label) // 2, glyphs.shape[1] - len(label)), 0)
+    span = slice(column, column + len(label))
+    for near in sorted(range(len(glyphs)), key=lambda other: abs(other - row - 0.1)):
+        if len(label) <= glyphs.shape[1] and not any(map(str.isalnum, glyphs[near, span])):
+            glyphs[near, span], owner[near, span] = list(label), index
+            return
+
+
+def side_by_side(
+    plots: Sequence[Sequence[Series]],
+    width: int,
+    height: int,
+    x: Axis,
+    x_label: str,
+    log: bool = False,
+) -> Block:
+    """Several plots on the same axes, for lines that would hide one another."""
+    y = Axis.around(*(one.ys for series in plots for one in series), log=log)
+    each = (width + 2) // len(plots) - 2
+    return beside(
+        [plot(series, each, height, x, y, x_label) for series in plots], [each] * len(plots)
+    )
+
+
+def x_axis(x: Axis, label: str, columns: int, margin: int = LABEL + 1) -> Line:
+    low, high = brief(x.low), brief(x.high)
+    middle = centred(label, max(columns - len(low) - len(high), 0))
+    return [Span(left("", margin) + low + middle + high, "dim")]
+
+
+def _dots(stroke: _Stroke, height: int, width: int) -> tuple[Flags, int]:
+    """Which dots a line passes through, and the row of its last."""
+    (xs, ys), dots = np.frombuffer(stroke.dots).reshape(2, -1), np.zeros((height, width), bool)
+    if not np.isfinite(ys).any():
+        return dots, 0
+    columns = np.arange(int(xs[0]), int(xs[-1]) + 1)
+    through = np.interp(columns, xs, ys)
+    before = np.concatenate((through[:1], (through[:-1] + through[1:]) / 2))
+    after = np.concatenate((before[1:], through[-1:]))
+    top, bottom = np.fmin(np.fmin(before, after), through), np.fmax(np.fmax(before, after), through)
+    np.fmin.at(top, xs.astype(int) - columns[0], ys)  # all the jitter within each column
+    np.fmax.at(bottom, xs.astype(int) - columns[0], ys)
+    row = np.arange(height)[:, None]
+    dots[:, columns] = (row >= np.round(top)) & (row <= np.round(bottom))
+    if stroke.dashed:
+        dots[:, np.arange(width) % 4 >= 2] = False
+    return dots, min(max(int(ys[np.isfinite(ys)][-1]), 0), height - 1)
+
+
+def _spread_out(wanted: list[tuple[int, _Stroke]], rows: int) -> dict[int, _Stroke]:
+    """A row for each label: near its line's end, and in the order of the ends."""
+    wanted = sorted(wanted, key=lambda pair: pair[0])[:rows]
+    placed, floor = {}, 0
+    for index, (row, one) in enumerate(wanted):
+        row = min(max(row, floor), rows - len(wanted) + index)
+        placed[row], floor = one, row + 1
+    return placed

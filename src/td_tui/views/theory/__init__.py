@@ -1,1 +1,0 @@
-"""Why TD works, and how it compares."""

@@ -1,0 +1,1 @@
+"""All that the user has open, and the commands that change it."""

@@ -1,0 +1,1 @@
+"""Walkthroughs, bookmarks, and the places that are kept as the user works."""

@@ -1,0 +1,358 @@
+"""Every page of every lesson is played, and what its narration claims is held to the run."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from td_tui.explain.text import voice
+from td_tui.files import builtin
+from td_tui.files.lessons import load_lesson
+from td_tui.learning.engine.records import CUT, ENDED, REPEAT_VISIT
+from td_tui.progress import quietly
+from td_tui.screens.lessons.narration import USUAL_ROWS, narration
+from td_tui.screens.lessons.placeholders import placeholder
+from td_tui.screens.screen import Screens
+from td_tui.session.experiments.sweep import u_curves
+from td_tui.theory.bias.many_runs import repeated
+from td_tui.theory.family import family
+from td_tui.theory.subject import subject_of
+from td_tui.views.drawing.lines import text_of
+from td_tui.workspace.workspace import open_lesson
+
+SCREENS = Screens()
+near = pytest.approx
+
+
+@cache
+def opened(lesson):
+    return open_lesson(load_lesson(str(lesson)))
+
+
+class Page:
+    """`page["TD.rmse"]` is the figure that the narration would show."""
+
+    def __init__(self, lesson, number):
+        self.lesson, self.number, self.workspace = (
+            lesson,
+            number,
+            opened(lesson).turned_to(number - 1),
+        )
+        self.cursor, self.process = self.workspace.cursor, self.workspace.cursor.scenario.process
+        self.move, self.update = self.cursor.lead.move, self.cursor.featured.update
+
+    def __getitem__(self, name):
+        figure = self.drawn(lambda frame: placeholder(frame, name))
+        is_number = isinstance(figure, str) and re.fullmatch(r"−?[\d.]+", figure)
+        return float(figure.replace("−", "-")) if is_number else figure
+
+    def __contains__(self, text):
+        """Whether the evidence, above the narration, holds this text."""
+        return text in "\n".join(map(text_of, SCREENS.whole(self.workspace, (80, 24))[:-5]))
+
+    def drawn(self, draw):
+        return SCREENS.drawn(draw, self.workspace, (78, 18))
+
+    def earlier(self, by=1):
+        return Page(self.lesson, self.number - by)
+
+    def errors(self, learner):
+        one = self.cursor.learner_states[learner]
+        return (one.values - one.truth)[self.process.world.acting]
+
+    def changed(self, learner):
+        one = self.cursor.learner_states[learner]
+        return int((one.table != one.learner.initial_table(self.process.world)).sum())
+
+    def greedy_path(self, learner):
+        world, q = self.process.world, self.cursor.learner_states[learner].table
+        path = [int(world.starts[0])]
+        while not world.terminal[path[-1]] and len(path) < 50:
+            choice = max(world.choices(path[-1]), key=q.__getitem__)
+            path.append(int(world.next_state[world.outcomes(choice)[0]]))
+        return path
+
+    def best_alphas(self, key):
+        curves = u_curves(
+            self.drawn(lambda frame: frame.result(family, subject_of(self.cursor).scenario, key))
+        )
+        return [xs[np.nanargmin(ys)] for xs, ys in curves.values()]
+
+    def runs(self):
+        return self.drawn(
+            lambda frame: frame.result(
+                repeated, self.cursor.scenario, self.cursor.settings.episodes, False
+            )
+        )
+
+
+@cache
+def ways_from(world, state, steps):
+    """Every action is possible, and has one outcome."""
+    if world.terminal[state] or not steps:
+        return 1
+    return sum(ways_from(world, world.next_state[one], steps - 1) for one in world.choices(state))
+
+
+def sums(page):
+    one = page.cursor.learner_states[0]
+    return np.array([one.learner.alpha.total(int(one.counts[0]), power) for power in (1, 2)])
+
+
+def mse(page, name):
+    return page[f"{name}.runs.bias"] ** 2 + page[f"{name}.runs.variance"]
+
+
+CLAIMS = {
+    1: [
+        lambda p: (
+            "●" in p
+            and set(p.process.world.reward) == {-10, -1, 0}
+            and p.process.policy.max() > 0.8
+        ),
+        lambda p: p["true"] == near(-11.8633, abs=1e-4) and p["TD.value"] == 0 and "−11.9" in p,
+        lambda p: "s1■" in p and "s2◇" in p and "r + γ·v(s2)     = ?" in p,
+        lambda p: (
+            p["TD.target"] == p["reward"] + 0.9 * p["TD.ahead"] and p["TD.value@s1"] == p["TD.old"]
+        ),
+        lambda p: p["TD.error"] == p["TD.old"] - p["TD.target"] > 0,
+        lambda p: p["TD.target"] < p["TD.new"] < p["TD.old"] and p.changed(0) == 1,
+        lambda p: p["from"] == p["to"] and "■◇" in p and p["TD.new"] == 10 * p.earlier()["TD.new"],
+        lambda p: p["TD.visits@s23"] > 0 and p["TD.ahead"] != 0 and p["to"] == "s23",
+        lambda p: p.move.ending == ENDED and p["TD.ahead"] == 0 and p["TD.target"] == p["reward"],
+        lambda p: (
+            p["TD.error"] == -p.earlier(2)["TD.error"] and p["TD.new"] == p.earlier(2)["TD.new"]
+        ),
+        lambda p: p["TD.rmse"] < 1 and p["TD.updates"] == p["step"],
+    ],
+    2: [
+        lambda p: p["TD.alpha"] == p["MC.alpha"] and p["TD.rmse"] == p["MC.rmse"],
+        lambda p: (p.changed(0), p.changed(1)) == (1, 0),
+        lambda p: p["TD.updates"] == p["MC.pending"] == p["step"] and "−10.59 so far" in p,
+        lambda p: p.move.ending == ENDED and p.changed(1) == 0,
+        lambda p: (
+            p.update.fate == REPEAT_VISIT and p["MC.target"] == p["reward"] and "Skipped" in p
+        ),
+        lambda p: p.update.visit == p.earlier().update.visit - 2 and p["MC.updates"] == 1,
+        lambda p: p.update.visit == 1 and p["true"] < p["MC.value"] < 10 * p["TD.value"],
+        lambda p: p["TD.value@office"] == 30 and p["TD.alpha"] == 1,
+        lambda p: p["TD.new"] == p["reward"] + p["TD.ahead"] > p["TD.old"] and p.changed(1) == 0,
+        lambda p: p["MC.value@office"] == p["return"] != p["TD.value@office"],
+    ],
+    3: [
+        lambda p: p.process.policy[:5].tolist() == [0, 0.5, 0.5, 0, 0] and "→↓" in p,
+        lambda p: p["ways.1"] == 1 and p["true"] == near(1 / (1 - 0.9)),
+        lambda p: p["ways.1"] == 2 and p["true"] == near(8.5) and "8.500" in p,
+        lambda p: p["ways.1"] == 5 and "closed form" in p and "−11.863" in p,
+        lambda p: p["sweep.value"] == near(0.08 * -10 + 0.92 * -1) and "−1.720" in p,
+        lambda p: p["sweeps"] == 2 and p["sweep.error"] < p.earlier()["sweep.error"],
+        lambda p: p["sweep.error"] <= 0.9**8 * p.earlier()["sweep.error"],
+        lambda p: p["sweep.error"] < 1e-4,
+        lambda p: "0.04" in p and "0.84" in p,
+        lambda p: "s1 ─right→ s2" in p and "r + γ·v(s2)" in p,
+    ],
+    4: [
+        lambda p: "● from s1" in p and "● the true value" in p,
+        lambda p: p["samples"] == 1 and "unseen" in p,
+        lambda p: "reward −10" in p and p["sample.estimate"] < p["true"] - 0.5,
+        lambda p: abs(p["sample.noise"]) < 3 * (p["td_target_variance"] / p["samples"]) ** 0.5,
+        lambda p: (
+            abs(p["sample.noise"]) < 0.05 and p["sample.estimate"] == near(p["true"], abs=0.1)
+        ),
+        lambda p: "● along a trajectory" in p and ": s10 ─" in p,
+        lambda p: p["sample.estimate"] == near(p["true"], abs=0.2),
+        lambda p: (
+            "● from s1" in p and "● the estimate" in p and p["sample.estimate"] - p["true"] > 9
+        ),
+        lambda p: "● along a trajectory" in p and p["sample.estimate"] == near(p["true"], abs=0.1),
+        lambda p: (
+            p["TD.value"] == p.earlier()["sample.estimate"] and p["step"] == p.earlier()["samples"]
+        ),
+    ],
+    5: [
+        lambda p: "✓ Step sizes" in p and "✓ Visits" in p,
+        lambda p: (
+            (sums(p) / sums(p.earlier()))[0] > 4
+            and (sums(p) / sums(p.earlier()))[1] < 1.4
+            and p["TD.rmse"] < 0.1
+        ),
+        lambda p: sums(p)[0] == near(np.pi**2 / 6, abs=0.001) and p["TD.rmse"] > 2.5,
+        lambda p: "since α is constant" in p and 0.1 < p["TD.rmse"] < 0.4,
+        lambda p: p["race.1/n^0.7"] < p["race.0.1"] < 0.4 and p["race.1/n^2"] > 2.5,
+        lambda p: p["race.1/n"] > 1 and p["race.1/n^2"] > 0.97 * p.earlier()["race.1/n^2"],
+        lambda p: (
+            "? Step sizes: they suit" in p
+            and "only at s4" in p
+            and p["true@s1"] - p["TD.value@s1"] > 8
+        ),
+        lambda p: (
+            "✓ Visits" in p
+            and p["true@s1"] == p.earlier()["true@s1"] == near(p["TD.value@s1"], abs=0.3)
+        ),
+        lambda p: p["drift.after"] > p["drift.before"] + 3,
+        lambda p: p["drift.decaying"] > 4 * p["drift.constant"],
+    ],
+    6: [
+        lambda p: not p.process.world.has_episodes,
+        lambda p: p["true"] == near(-3.8, abs=0.05) and "−3.85" in p,
+        lambda p: p["TD.updates"] == 1 and p["MC.pending"] == 1,
+        lambda p: p["MC.pending"] == p["step"] and p["MC.updates"] == 0 and p.changed(0) > 15,
+        lambda p: p["TD.rmse"] < 0.1 and p["MC.rmse"] == p.earlier(4)["MC.rmse"],
+        lambda p: p.move.ending == CUT and p.update.read == p.move.next_state,
+        lambda p: p["MC.ahead"] == 0 and "G is cut short" in p,
+        lambda p: p["TD.rmse"] < 0.1 and (p.errors(1) > 1.5).all(),
+        lambda p: p["MC.rmse"] < 0.2 and p["step"] == p.earlier()["step"],
+        lambda p: "used 0 of 1,000 steps" in p and "used 1,000 of 1,000" in p and "Bootstraps" in p,
+    ],
+    7: [
+        lambda p: "▲" in p and "10,000 samples" in p,
+        lambda p: (
+            p["ways.10"] == f"{ways_from(p.process.world, 0, 10):,}"
+            and p["return_variance"] > 4 * p["td_target_variance"]
+        ),
+        lambda p: p["guess.bias"] > 10 and p["guess.variance"] < p["return_variance"] / 4,
+        lambda p: abs(p["guess.bias"]) < 1 and "−11.85" in p and "−11.85" in p.earlier(),
+        lambda p: p["TD.runs.bias"] ** 2 > 0.95 * mse(p, "TD") > 5 * mse(p, "MC"),
+        lambda p: (
+            all(p[f"{one}.runs.variance"] > 0.75 * mse(p, one) for one in ("TD", "MC"))
+            and mse(p, "TD") < mse(p, "MC")
+        ),
+        lambda p: (
+            p["MC.runs.bias"] > 7
+            and abs(p.runs()["MC"].bias_if_visited[-1, 20]) < 1.5
+            and p.earlier(2)["MC.runs.bias"] > 0.5
+        ),
+        lambda p: p["TD.runs.rmse"] < p["MC.runs.rmse"],
+        lambda p: (p["MC.value@A"], p["TD.value@A"], p["TD.visits@A"]) == (0, 0.75, 1),
+        lambda p: (
+            all(row in p for row in ("Online", "Continuing", "Bootstraps", "Variance", "Bias at"))
+            and "30.4 exactly" in p
+        ),
+    ],
+    8: [
+        lambda p: p["n-step TD.n"] == 4 and np.count_nonzero(p.process.world.reward) == 2,
+        lambda p: p["n-step TD.updates"] == 0 and "[0 0 0 _]" in p,
+        lambda p: p.update.visit == 1 and p["step"] == 4 and "γ⁴" in p,
+        lambda p: (
+            p["reward"] == 1 and (p.changed(0), p.changed(1), p["n-step TD.pending"]) == (1, 1, 3)
+        ),
+        lambda p: p.changed(0) == 1 and p.changed(1) == 4 and p["n-step TD.rmse"] < p["TD.rmse"],
+        lambda p: (
+            1 < p["best.n"] < 32 and p.best_alphas("n") == sorted(p.best_alphas("n"), reverse=True)
+        ),
+        lambda p: "e 1.00" in p and "e 0.80" in p,
+        lambda p: (
+            p["TD(λ).changed"] == p.changed(0) > 5
+            and (np.diff(p.cursor.learner_states[0].values[12:20]) > 0).all()
+        ),
+        lambda p: 0 < p["best.lambda"] < 1,
+    ],
+    9: [
+        lambda p: p.cursor.learner_states[0].learner.by_action and "q(s1,·)" in p,
+        lambda p: p.update.read == p.move.next_choice and "◇" in p,
+        lambda p: (
+            (p.cursor.learner_states[0].table < 0) == (p.cursor.learner_states[0].counts > 0)
+        ).all(),
+        lambda p: p.move.explored == 1 and "· explored" in p,
+        lambda p: p["length"] > 30 and 17 not in p.greedy_path(0),
+        lambda p: (
+            p["Sarsa.greedy"] == near(p["optimum"])
+            and not {6, 7, 12, 16, 18, 21} & set(p.greedy_path(0))
+        ),
+        lambda p: "greedy policy's value" in p and p["Sarsa.earns"] < -10,
+        lambda p: (
+            p.process.world.acting[np.abs(p.errors(0)).argmax()] not in p.greedy_path(0)
+            and p["Sarsa.rmse"] > 1
+        ),
+        lambda p: "γ·mean q(" in p,
+    ],
+    10: [
+        lambda p: (
+            p["Sarsa.explore"] == p["Q-learning.explore"] and p.process.world.reward.min() == -100
+        ),
+        lambda p: p.update.read == p.move.next_choice and p["Sarsa.read"] in p,
+        lambda p: p["Q-learning.read"].startswith("max") and p["Q-learning.read"] in p,
+        lambda p: (
+            p.greedy_path(1) == [36, *range(24, 36), 47]
+            and not set(range(25, 34)) & set(p.greedy_path(0))
+            and p.greedy_path(0)[-1] == 47
+        ),
+        lambda p: (
+            p["Sarsa.value"] < p["Q-learning.value"] - 3
+            and all(one.table[26 * 4 + 2] < -40 for one in p.cursor.learner_states)
+        ),
+        lambda p: p["Sarsa.earns"] > p["Q-learning.earns"] + 15,
+        lambda p: p["Sarsa.true"] < p["Q-learning.true"] == near(-13) and "optimal values" in p,
+        lambda p: p["Q-learning.earns"] > p.earlier(2)["Q-learning.earns"] + 20,
+    ],
+}
+PAGES = [
+    (lesson, number) for lesson, claims in CLAIMS.items() for number in range(1, len(claims) + 1)
+]
+
+
+def test_every_page_has_its_claim():
+    assert [len(opened(lesson).script.lesson.pages) for lesson in CLAIMS] == list(
+        map(len, CLAIMS.values())
+    )
+    assert len(CLAIMS) == len(builtin.names("lessons"))
+
+
+@pytest.mark.parametrize(("lesson", "number"), PAGES)
+def test_the_page_is_true_and_fits(lesson, number):
+    page = Page(lesson, number)
+    assert CLAIMS[lesson][number - 1](page)
+    english, chinese = (
+        set(re.findall(r"\{(.*?)\}", " ".join(text.split())))
+        for text in page.workspace.narrated.say.values()
+    )
+    assert english == chinese
+    for language, text in page.workspace.narrated.say.items():
+        assert not re.search(r"(?<!\(|s)\d", re.sub(r"\{[^}]*\}|1/n", "", text)), (
+            "a number was typed"
+        )
+        with voice(language=language):
+            assert len(page.drawn(lambda frame: narration(page.workspace, frame))) == USUAL_ROWS
+
+
+def test_a_remote_alone_goes_through_the_whole_course_and_back():
+    workspace = opened(1).turned_to(10).obeying("next", quietly)
+    assert (workspace.script.lesson.source, workspace.page) == ("02-mc-waits", 0)
+    assert (workspace.obeying("back").script.lesson.source, workspace.obeying("back").page) == (
+        "01-one-update",
+        10,
+    )
+
+
+LESSON = (
+    'title = "Mine"\n[[pages]]\nscenario = "world.toml"\ndo = ["next"]\nsay = "v is {TD.value}"\n'
+)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "says"),
+    [
+        ("", "", ""),
+        (
+            "TD.value",
+            "TD.vlaue",
+            "pages[1].say: {TD.vlaue} is not a figure",
+        ),
+        ("TD.value", "TD.__class__", "is not a figure"),
+        ("TD.value", "MC.target", "MC makes none at this event"),
+        ('"next"', '"nxet"', 'pages[1].do[1]: "nxet" is not a command'),
+        ("world.toml", "wrold.toml", "cannot be read"),
+        ("do =", 'view = "belman"\ndo =', 'Did you mean "bellman"'),
+        ("do =", 'set = "gamma=7"\ndo =', "pages[1].set: gamma: must be at most 1"),
+        ("do =", 'highlight = "s99"\ndo =', "neither a state"),
+        ("v is", "word " * 150, "Split the page"),
+    ],
+)
+def test_check_plays_a_lecturers_own_lesson(cli, old, new, says):
+    Path("course").mkdir()
+    Path("course/world.toml").write_text(builtin.find("scenarios", "default").read_text())
+    Path("course/mine.toml").write_text(LESSON.replace(old, new))
+    result = cli("check", "course/mine.toml")
+    assert result.status == (2 if says else 0) and says in result.err
