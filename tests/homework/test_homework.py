@@ -108,7 +108,7 @@ def test_right_values_in_any_form(cli, text):
 
 
 @pytest.mark.parametrize(
-    ("values", "learner", "slip", "place"),
+    ("values", "learner", "slip", "where"),
     [
         ((3.75, 5.25), "TD", "gamma", "step 1"),
         ((5.25, 3.875), "TD", "sign", "step 1"),
@@ -118,9 +118,9 @@ def test_right_values_in_any_form(cli, text):
         ((3.25, 77), "TD", None, "step 2"),
     ],
 )
-def test_the_slip_behind_a_wrong_table(cli, values, learner, slip, cursor):
+def test_the_slip_behind_a_wrong_table(cli, values, learner, slip, where):
     verdict = graded(cli, "--values", "A = {}\nB = {}".format(*values), "--learner", learner)
-    assert (verdict["right"], verdict["slip"]) == (False, slip) and cursor in "\n".join(
+    assert (verdict["right"], verdict["slip"]) == (False, slip) and where in "\n".join(
         verdict["text"]
     )
 
@@ -181,7 +181,7 @@ def quizzed(*commands):
     return lambda answer: (
         refusal(worded, cursor, answer)
         if isinstance(answer, str)
-        else perform(cursor, f"answer {answer}").main_screen
+        else perform(cursor, f"answer {answer}").lines_open
     )
 
 
@@ -207,4 +207,4 @@ def test_a_tiny_update_cannot_be_answered_with_the_old_value():
         api.load("random-walk", {"TD.alpha": 0.001}), "next 6", "quiz", "next", "answer", "answer"
     )
     assert "Not quite" in refusal(worded, cursor, "0.50")
-    assert worded(cursor, "0.5005").main_screen == 3
+    assert worded(cursor, "0.5005").lines_open == 3

@@ -239,6 +239,9 @@ def test_the_cache_notices_an_edit_to_a_rule_and_may_be_unwritable(home):
     assert learns < 2 < rmse()
     # Permissions don't bind root, so files stand where the caches' folders would go.
     rules.write_text(original)
-    shutil.rmtree(rules.with_name("__pycache__"))
-    rules.with_name("__pycache__").touch()
+    caches = {found.parent for found in (home / "td_tui").rglob("*.nbi")}
+    assert caches
+    for folder in caches:
+        shutil.rmtree(folder)
+        folder.touch()
     assert rmse(XDG_CACHE_HOME=str(rules), HOME=str(rules)) == learns

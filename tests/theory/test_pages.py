@@ -51,7 +51,7 @@ def test_drifts_verdict_follows_its_figures(name, state):
     (constant,), (decaying,) = figures(text, "new value:"), figures(text, "with α 0.1,")
     assert ("kept constant" in text) == (constant < decaying)
     assert ("decaying α is the closer" in text) == (constant > decaying)
-    assert ("never leaves" in text) == (name == "zhao-2x2")
+    assert ("takes no step" in text) == (name == "zhao-2x2")
 
 
 def test_mse_and_spread_show_what_the_coin_must_give():
@@ -66,6 +66,8 @@ def test_mse_and_spread_show_what_the_coin_must_give():
     text = page(made, "view spread", "less")
     assert figures(text, "at the end: TD") == pytest.approx([kept], rel=0.1)
     assert figures(text, ", MC") == pytest.approx([252 / 1024], rel=0.3)  # E|mean of ten − 1|
+    spread = re.search(r", MC \S+ ± ([\d.]+\d)", text)[1]
+    assert float(spread) == pytest.approx((0.1 - (252 / 1024) ** 2) ** 0.5, rel=0.15)
 
 
 def test_a_comparison_shows_its_settings_and_offers_like_for_like(cli):
@@ -182,3 +184,14 @@ def test_the_control_page_shows_what_was_earned():
         gamma=0.5,
     )
     assert figures(page(made, "goto episode 10", "control"), "ε 0.1", 3) == [4, 1.5, 1.5]
+
+
+@pytest.mark.parametrize("name", ["driving-home", "zhao-off-policy", "walk-19"])
+@pytest.mark.parametrize("view", ["mse", "spread", "race"])
+def test_rounding_is_never_shown_as_an_error(name, view):
+    assert not re.search(r"e-(1[4-9]|[2-9]\d)", page(name, f"view {view}"))
+
+
+def test_a_steered_agent_is_not_said_to_follow_the_policy():
+    assert "follows the scenario's" in page("default", "episode", "control")
+    assert "follows the scenario's" not in page("default", "steer down", "episode", "control")

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from rich.cells import cell_len
 
 from td_tui.explain.numbers import given, raised, short
 from td_tui.explain.text import say
@@ -149,7 +150,8 @@ def status(learner_state: LearnerState, width: int) -> list[str]:
         new = short(update.new) if learner_state.lines_open == WHOLE else "?"
         entry = written_label(learner_state.scenario.world, learner, update)
         sample = "" if learner_state.scenario.shares_experience else heading(learner_state) + " · "
-        return [f"{sample}{entry}: {short(update.old)} → {new}"]
+        change = f"{entry}: {short(update.old)} → {new}"
+        return [sample + change if cell_len(learner.name + sample + change) < width else change]
     if update:
         return [remark(learner_state)]
     if learner_state.stopped and learner_state.pending:

@@ -104,6 +104,7 @@ def _draw(frame: Frame) -> Block:
     worths = [found[one.index].worth for one in shown if one.learner.by_action]
     said = {
         "control_fixed": cursor.scenario.episodes is None
+        and not cursor.timeline.steering
         and not any(one.learner.explore for one in shown),
         "control_dashes": best is not None,
         "control_gaps": best is not None and any(np.isnan(one).any() for one in worths),

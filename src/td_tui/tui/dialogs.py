@@ -227,7 +227,10 @@ class CommandPalette(Picker):
 
     CLOSING_KEYS = Form.CLOSING_KEYS
     KEYS = "dialog.palette_keys"
-    DEFAULT_CSS = "Palette > Vertical { height: 18; } Palette .scrolls { max-height: 15; }"
+    DEFAULT_CSS = """
+    CommandPalette > Vertical { height: 18; }
+    CommandPalette .scrolls { max-height: 15; }
+    """
 
     typed = ""
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from td_tui.views.drawing.heat import SHADES
 
 
-class CommandPalette(NamedTuple):
+class Palette(NamedTuple):
     inks: Mapping[str, int]
     grounds: Mapping[str, tuple[int | None, int]]  # the ink that it forces, if any, and the paper
     cold: Sequence[tuple[int, int]]  # likewise, from just below 0 to the lowest
@@ -42,7 +42,7 @@ _TAGS_256 = {
 }
 _TAGS_16 = {"written_tag": (0, 11), "agent": (0, 11), "read_tag": (0, 10), "selected_tag": (0, 7)}
 
-_DARK_256 = CommandPalette(
+_DARK_256 = Palette(
     _inks(255, 248, 240, 117, 218, 221, 79, 216, 183),
     _grounds(
         233,
@@ -58,7 +58,7 @@ _DARK_256 = CommandPalette(
     [(255, 17), (255, 18), (255, 19), (255, 25), (255, 26), (16, 33), (16, 75)],
     [(255, 52), (255, 88), (255, 94), (255, 130), (16, 166), (16, 208), (16, 214)],
 )
-_LIGHT_256 = CommandPalette(
+_LIGHT_256 = Palette(
     _inks(16, 240, 249, 25, 125, 94, 23, 124, 55),
     _grounds(
         231,
@@ -74,7 +74,7 @@ _LIGHT_256 = CommandPalette(
     [(16, 195), (16, 153), (16, 117), (16, 75), (16, 33), (231, 26), (231, 19)],
     [(16, 230), (16, 223), (16, 222), (16, 215), (16, 208), (16, 166), (231, 130)],
 )
-_DARK_16 = CommandPalette(
+_DARK_16 = Palette(
     _inks(15, 7, 8, 14, 13, 11, 10, 9, 12),
     _grounds(
         0,
@@ -90,7 +90,7 @@ _DARK_16 = CommandPalette(
     [(15, 4), (0, 6), (0, 14)],
     [(15, 1), (0, 3), (0, 11)],
 )
-_LIGHT_16 = CommandPalette(
+_LIGHT_16 = Palette(
     _inks(0, 0, 8, 4, 5, 1, 2, 1, 4),
     _grounds(
         15,
@@ -116,7 +116,7 @@ def colours_16(words: list[str], light: bool) -> tuple[int, int]:
     return _colours(words, _LIGHT_16 if light else _DARK_16)
 
 
-def _colours(words: list[str], palette: CommandPalette) -> tuple[int, int]:
+def _colours(words: list[str], palette: Palette) -> tuple[int, int]:
     """On a coloured ground, the ground chooses the ink, so that it can always be read."""
     ink, (forced, paper) = palette.inks[""], palette.grounds[""]
     for word in words:

@@ -34,7 +34,7 @@ _LEAD_ELSEWHERE = [
 
 class TypedAhead:
     def __init__(self, main_screen: "MainScreen") -> None:
-        self._stage = main_screen
+        self._screen = main_screen
         self._held: deque[tuple[Input, Callable[[Input], Awaitable[None]]]] = deque()
         self._is_releasing = False
 
@@ -45,7 +45,7 @@ class TypedAhead:
         self._held.clear()
 
     async def offer(self, event: Input, take: Callable[[Input], Awaitable[None]]) -> None:
-        main_screen = self._stage
+        main_screen = self._screen
         if (
             main_screen.working
             and getattr(event, "key", "") == ALWAYS_CANCELS
@@ -61,7 +61,7 @@ class TypedAhead:
     def release(self) -> None:
         """One at a time, so that a dialog which one key opens is there for the next."""
         if self._held and not self._is_releasing:
-            self._is_releasing = self._stage.app.call_later(self._take_next)
+            self._is_releasing = self._screen.app.call_later(self._take_next)
 
     async def _take_next(self) -> None:
         self._is_releasing = False
@@ -72,11 +72,11 @@ class TypedAhead:
 
     @property
     def cancel_key(self) -> str:
-        return ALWAYS_CANCELS if self._leads_elsewhere else self._stage.keys.label("cancel")
+        return ALWAYS_CANCELS if self._leads_elsewhere else self._screen.keys.label("cancel")
 
     @property
     def _must_wait(self) -> bool:
-        main_screen = self._stage
+        main_screen = self._screen
         return bool(
             main_screen.opening
             or (main_screen.working and main_screen.is_active and not main_screen.playing)
@@ -85,16 +85,16 @@ class TypedAhead:
     def _action(self, event: Input) -> str | None:
         if isinstance(event, events.Paste):
             return "scenarios"  # as it opens another, and may ask first
-        return self._stage.keys.action_for(event.key, event.character)
+        return self._screen.keys.action_for(event.key, event.character)
 
     @property
     def _leads_elsewhere(self) -> bool:
-        leading = (*_LEAD_ELSEWHERE, *["next"] * self._stage.cursor.quiz)
+        leading = (*_LEAD_ELSEWHERE, *["next"] * self._screen.cursor.quiz)
         return any(self._action(event) in leading for event, _ in self._held)
 
     def _may_overtake(self, event: Input) -> bool:
         """Cancelling and quitting need not wait, where no earlier key can change what they mean."""
-        main_screen, action = self._stage, self._action(event)
+        main_screen, action = self._screen, self._action(event)
         if (
             action not in ("cancel", "main", "quit")
             or not main_screen.working

@@ -2,9 +2,12 @@
 
 import numpy as np
 
+from td_tui.explain.numbers import short
 from td_tui.explain.text import say
+from td_tui.model.equations import exactly
 from td_tui.session.experiments.comparison import Comparison
 from td_tui.session.experiments.sweep import u_curves
+from td_tui.session.experiments.tally import Tally
 from td_tui.views.board.panels import learner_style
 from td_tui.views.drawing.axes import Axis
 from td_tui.views.drawing.lines import Block
@@ -24,3 +27,7 @@ def u_plot(result: Comparison, width: int, height: int, x_label: str) -> Block:
         for index, (name, (xs, ys)) in enumerate(curves.items())
     ]
     return plot(series, width, height, Axis.around(*(xs for xs, _ in curves.values())), y, x_label)
+
+
+def figure(tally: Tally, error: float, digits: int = 3) -> str:
+    return short(float(exactly(np.asarray(error), tally.size)), digits)

@@ -19,7 +19,8 @@ WORK_WIDTH, LOG_WIDTH = 78, 30
 def main_view(frame: Frame) -> Block:
     cursor, shown = frame.cursor, visible(frame.cursor, frame.width)
     working = list(shown) if cursor.featured in shown else [*shown[:-1], cursor.featured]
-    notes = [action_line(frame, one) for one in shown if one.learner.by_action]
+    opened = (action_line(frame, one) for one in shown if one.learner.by_action)
+    notes = [line for one in opened for line in wrapped(one, frame.width)]
     if frame.height >= 20:
         notes.insert(0, legend(frame, shown))
     if strays := _strays(cursor):

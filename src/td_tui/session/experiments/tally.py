@@ -39,6 +39,11 @@ class Tally:
         return self.truth + self.bias
 
     @property
+    def size(self) -> float:
+        """Of the values, beside which an error may be only their rounding."""
+        return float(np.abs(self.truth).max(initial=self.rmse[0]))
+
+    @property
     def variance(self) -> Floats:
         """Divided by the number of runs, so that bias² + variance is the mean squared error."""
         return self.squares / self.runs

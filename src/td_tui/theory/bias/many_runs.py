@@ -22,7 +22,7 @@ from td_tui.theory.subject import check_acts, usual_span
 from td_tui.theory.topic import Figure, Page, comment, room, state_name, tenfold
 from td_tui.views.board.layout import visible
 from td_tui.views.board.panels import learner_style, name_of
-from td_tui.views.comparison import unit_of
+from td_tui.views.comparison import figure, unit_of
 from td_tui.views.drawing.axes import Axis
 from td_tui.views.drawing.lines import Block, Span, beside, heads, table, wrapped
 from td_tui.views.drawing.plot import Series, level, side_by_side
@@ -103,11 +103,8 @@ def _mse(frame: Frame) -> Block:
     for one in visible(frame.cursor, frame.width):
         tally = result.tallies[one.index]
         with np.errstate(all="ignore"):
-            bias, variance = (
-                exactly(tally.bias[:, state], tally.truth[state]),
-                tally.variance[:, state],
-            )
-            variance = exactly(variance, 1e-13 * tally.mean[:, state] ** 2)
+            bias = exactly(tally.bias[:, state], tally.size)
+            variance = exactly(np.sqrt(tally.variance[:, state]), tally.size) ** 2
             parts = {"bias_squared": bias**2, "variance": variance, "mse": bias**2 + variance}
         styles = ("series4", "series3", "")
         plots.append(
@@ -118,7 +115,7 @@ def _mse(frame: Frame) -> Block:
         )
         doubt = short(2 * float(np.sqrt(variance[-1] / max(tally.runs - 1, 1))), 1)
         visitors = int(tally.visitors[-1, state])
-        among = short(tally.bias_if_visited[-1, state], 3) if visitors else "?"
+        among = figure(tally, tally.bias_if_visited[-1, state]) if visitors else "?"
         figures = (short(ys[-1], 3) for ys in parts.values())
         rows.append(
             [
@@ -160,9 +157,8 @@ def _spread(frame: Frame) -> Block:
         truth = level(float(tally.truth[state]), x, say("main.true"))
         estimates.append([truth, *band(tally.mean[:, state], np.sqrt(tally.variance[:, state]))])
         errors.append(band(tally.rmse, tally.rmse_spread))
-        finals.append(
-            f"{one.learner.name} {short(tally.rmse[-1], 3)} ± {short(tally.rmse_spread[-1], 2)}"
-        )
+        final, spread = figure(tally, tally.rmse[-1]), figure(tally, tally.rmse_spread[-1], 2)
+        finals.append(f"{one.learner.name} {final} ± {spread}")
     foot = waiting or wrapped(
         say("theory.spread_final", finals=", ".join(finals)), frame.width, "bold"
     )

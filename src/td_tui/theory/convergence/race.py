@@ -17,6 +17,7 @@ from td_tui.theory.convergence.outlook import Outlook, outlook, visits_in_words
 from td_tui.theory.subject import subject_of
 from td_tui.theory.topic import About, Figure, Page, room, tenfold
 from td_tui.views.board.panels import learner_style
+from td_tui.views.comparison import figure
 from td_tui.views.drawing.axes import Axis
 from td_tui.views.drawing.lines import Block, Span, heads, table, wrapped
 from td_tui.views.drawing.plot import Series, plot
@@ -49,7 +50,7 @@ def _draw(frame: Frame) -> Block:
             (alpha.sum_diverges and found.covers_all, alpha.squares_converge),
         )
         signs = (Span("✓", "good") if holds else Span("✗", "warn") for holds in met)
-        error, note = Span(short(tally.rmse[-1], 3), "bold"), Span(_note(alpha, found), "dim")
+        error, note = Span(figure(tally, tally.rmse[-1]), "bold"), Span(_note(alpha, found), "dim")
         rows.append([Span(str(alpha), f"{style} bold"), *signs, error, note])
         series.append(Series(result.at[1:], tally.rmse[1:], style, str(alpha)))
     foot = table(rows, "lrrrl")
@@ -65,6 +66,8 @@ def _draw(frame: Frame) -> Block:
 
 
 def _note(alpha: Schedule, found: Outlook) -> str:
+    if alpha.constant and not found.possibly.any():
+        return say("theory.race_starved")
     if alpha.constant:
         return say("theory.race_jitters" if found.is_noisy else "theory.race_calm")
     if not alpha.sum_diverges:

@@ -102,14 +102,14 @@ class Watcher:
     """Reloads the scenario once its file has changed, and then stayed the same for one look."""
 
     def __init__(self, main_screen: MainScreen) -> None:
-        self._stage = main_screen
+        self._screen = main_screen
         self._seen: tuple[int, int] | None = None
         self._loaded: tuple[int, int] | None = (
             None  # the file may have changed since a place was saved
         )
 
     def _stamp(self) -> tuple[int, int] | None:
-        if origin := self._stage.workspace.origin:
+        if origin := self._screen.workspace.origin:
             with suppress(OSError):  # editors often remove a file for a moment as they save it
                 status = origin.path.stat()
                 return status.st_mtime_ns, status.st_size
@@ -120,4 +120,4 @@ class Watcher:
         is_steady, self._seen = stamp == self._seen, stamp
         if stamp is not None and stamp != self._loaded and is_steady:
             self._loaded = stamp
-            _reload(self._stage)
+            _reload(self._screen)

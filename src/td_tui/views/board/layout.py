@@ -28,8 +28,7 @@ class Arrangement(NamedTuple):
 def visible(cursor: Cursor, width: int) -> Sequence[LearnerState]:
     """As many learners as fit, with the one in focus among them."""
     # Each needs a table five cells wide, and a world of its own unless they share one.
-    each = 38 if cursor.scenario.world.grid else 70
-    room = max((width - 14) // 31 if cursor.scenario.shares_experience else width // each, 1)
+    room = max((width - 14) // 31 if cursor.scenario.shares_experience else width // 38, 1)
     first = max(min(cursor.focus // room * room, len(cursor.learner_states) - room), 0)
     return cursor.learner_states[first : first + room]
 

@@ -6,12 +6,22 @@ from fractions import Fraction
 from rich.cells import cell_len
 
 from td_tui.explain.numbers import fixed, given, short, within
-from td_tui.explain.story import greedy_choices
+from td_tui.explain.story import greedy_labels
 from td_tui.explain.text import say
 from td_tui.model.world import World
 from td_tui.views.board.panels import AGENT, TRODDEN, Values, Walk
 from td_tui.views.drawing.heat import Scale
-from td_tui.views.drawing.lines import Block, Line, Span, apart, beside, left, right
+from td_tui.views.drawing.lines import (
+    Block,
+    Line,
+    Span,
+    apart,
+    as_far_as_fits,
+    beside,
+    left,
+    right,
+    width_of,
+)
 from td_tui.views.frame import Frame
 
 
@@ -28,18 +38,18 @@ def state_list(
     names = min(max(cell_len(world.names[state]) for state in states), 16)
     moves = {state: _moves(frame, state) if walk else "" for state in states}
     wanted = names + 3 + max(map(cell_len, moves.values())) + 2 * bool(walk)
-    first = max(min(wanted, frame.width - 20 * len(tables)), names + 3)
+    first = max(min(wanted, frame.width - 24 * len(tables)), names + 3)
     each = (frame.width - first) // len(tables) - 2
     more = "▴" * (states.start > 0) + "▾" * (states.stop < world.size)
     blocks = [[apart(walk.title if walk else [], [Span(more, "accent")], first)]]
-    blocks += [[table.title] for table in tables]
+    blocks += [[as_far_as_fits(table.title, each)] for table in tables]
     for state in states:
         selected = state == frame.cursor.selected or world.names[state] in frame.highlight
         here = walk is not None and state == walk.agent
         token = AGENT if here else TRODDEN if walk and state in walk.path else " "
         style = "agent" if here else "selected_tag" if selected else "bold"
         name = Span(f"{token} {left(world.names[state], names)} ", style, state)
-        blocks[0].append([name, Span(" " + moves[state], "dim", state)])
+        blocks[0].append([name, Span(" " + moves[state], "dim", state)][: 1 + (first > names + 14)])
         for block, table in zip(blocks[1:], tables, strict=True):
             block.append(_value(world, table, scale, state, each, selected))
         if frame.height > 2 * world.size:
@@ -87,14 +97,13 @@ def _value(
         Span(right(number, 7) + " ", scale.shade(value), state),
     ]
     if table.q is not None and table.by_direction:
-        best = greedy_choices(world, table.q, state)
-        for choice in world.choices(state)[:6]:
-            style = "bold" if choice in best else "dim"
-            style = "read" if choice in table.read_choices else style
-            style = "written" if choice == table.written_choice else style
-            name = world.action_name(choice) + "*" * (choice in best)
-            line.append(Span(f" {name} {within(float(table.q[choice]), 5)}", style, state))
-        return line
+        greedy = Span(" " + greedy_labels(world, table.q, state), "bold", state)
+        return [
+            *line,
+            greedy
+            if width_of([*line, greedy]) <= width
+            else Span(" " + say("main.tie"), "dim", state),
+        ]
     trace = f" e {fixed(table.traces[state], 2)}" if state in table.traces else ""
     room = width - 11 - 7 * bool(table.traces)
     length = round(room * min(abs(value) / scale.reach, 1)) if value == value else 0

@@ -85,6 +85,13 @@ def fit(line: Line, width: int, style: str = "") -> Line:
     return fitted
 
 
+def as_far_as_fits(line: Line, width: int) -> Line:
+    """Without its last spans, where they would be cut. The first always stays."""
+    while len(line) > 1 and width_of(line) > width:
+        line = line[:-1]
+    return line
+
+
 def apart(first: Line, last: Line, width: int, style: str = "") -> Line:
     """One part at each end. The first gives way if both don't fit."""
     return fit(

@@ -65,7 +65,7 @@ class Autosave:
         self, first: Workspace, failed: Callable[[BadInput], object], resumed: Path | None = None
     ) -> None:
         self._path = folder() / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{uuid4().hex[:8]}.json"
-        self._desk, self._saved, self._failed = first, walkthrough.as_own_data(first), failed
+        self._workspace, self._saved, self._failed = first, walkthrough.as_own_data(first), failed
         self._resumed = resumed
         self._lock: BaseFileLock | None = None
         self._changed, self._writing = threading.Event(), threading.Lock()
@@ -73,8 +73,8 @@ class Autosave:
         threading.Thread(target=self._keep_saving, daemon=True).start()
 
     def note(self, workspace: Workspace) -> None:
-        if workspace is not self._desk:
-            self._desk = workspace
+        if workspace is not self._workspace:
+            self._workspace = workspace
             self._changed.set()
 
     def _keep_saving(self) -> None:
@@ -88,7 +88,9 @@ class Autosave:
 
     def save(self, even_if_same: bool = False) -> None:
         with self._writing:
-            if (data := walkthrough.as_own_data(self._desk)) == self._saved and not even_if_same:
+            if (
+                data := walkthrough.as_own_data(self._workspace)
+            ) == self._saved and not even_if_same:
                 return
             try:
                 if not self._working or even_if_same:

@@ -131,7 +131,7 @@ def resume(path: Path, progress: Progress = quietly, is_own: bool = False) -> Wo
     with located(file=str(path)):
         try:
             saved = checked(Walkthrough, data)
-            workspace = _desk(saved, progress)
+            workspace = _workspace(saved, progress)
             if saved.file and is_own:
                 workspace = replace(
                     workspace, origin=Origin(Path(saved.file.path), saved.file.document)
@@ -152,7 +152,7 @@ def _draft(drawing: Drawing, workspace: Workspace, progress: Progress) -> Draft:
     return draft.at(*divmod(drawing.cell, draft.grid.width))
 
 
-def _desk(saved: Walkthrough, progress: Progress) -> Workspace:
+def _workspace(saved: Walkthrough, progress: Progress) -> Workspace:
     def snapshot(stop: Stop) -> Snapshot:
         if stop.scenario >= len(saved.scenarios):
             raise bad("missing", f"scenarios[{stop.scenario + 1}]")
