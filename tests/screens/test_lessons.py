@@ -233,7 +233,7 @@ CLAIMS = {
     ],
     8: [
         lambda p: p["n-step TD.n"] == 4 and np.count_nonzero(p.process.world.reward) == 2,
-        lambda p: p["n-step TD.updates"] == 0 and "[0 0 0 _]" in p,
+        lambda p: p["n-step TD.updates"] == 0 and "3 of 4 rewards" in p,
         lambda p: p.update.visit == 1 and p["step"] == 4 and "γ⁴" in p,
         lambda p: (
             p["reward"] == 1 and (p.changed(0), p.changed(1), p["n-step TD.pending"]) == (1, 1, 3)
@@ -242,7 +242,7 @@ CLAIMS = {
         lambda p: (
             1 < p["best.n"] < 32 and p.best_alphas("n") == sorted(p.best_alphas("n"), reverse=True)
         ),
-        lambda p: "e 1.00" in p and "e 0.80" in p,
+        lambda p: "trace e" in p and "▇" in p and "█" in p,
         lambda p: (
             p["TD(λ).changed"] == p.changed(0) > 5
             and (np.diff(p.cursor.learner_states[0].values[12:20]) > 0).all()
@@ -250,7 +250,7 @@ CLAIMS = {
         lambda p: 0 < p["best.lambda"] < 1,
     ],
     9: [
-        lambda p: p.cursor.learner_states[0].learner.by_action and "q(s1,·)" in p,
+        lambda p: p.cursor.learner_states[0].learner.by_action and "▄▄" in p and "s1" in p,
         lambda p: p.update.read == p.move.next_choice and "◇" in p,
         lambda p: (
             (p.cursor.learner_states[0].table < 0) == (p.cursor.learner_states[0].counts > 0)

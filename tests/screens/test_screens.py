@@ -110,10 +110,10 @@ def test_with_no_world_the_screen_claims_no_truth():
 def test_reveal_opens_one_line_a_press_and_keeps_the_table_back():
     cursor = cursor_after("default", "reveal", "next")
     for hidden in (3, 2, 1):
-        assert shown(cursor).count("= ?") == hidden and not cursor.learner_states[0].table.any()
+        assert len(re.findall(r"(?<!G) = \?", shown(cursor))) == hidden and not cursor.learner_states[0].table.any()
         cursor = perform(cursor, "next")
-    assert "= ?" not in shown(cursor) and cursor.learner_states[0].table.any()
-    assert shown(perform(cursor, "back")).count("= ?") == 1
+    assert shown(cursor).count("= ?") == 1 and cursor.learner_states[0].table.any()
+    assert shown(perform(cursor, "back")).count("= ?") == 2  # one is MC's G
 
 
 def test_a_large_world_scrolls_with_the_agent():
@@ -124,7 +124,7 @@ def test_a_large_world_scrolls_with_the_agent():
 
 
 def test_n_step_windows_and_traces_are_drawn():
-    assert "[0 0 _ _] 2 of 4" in shown(cursor_after("walk-19", "next 2"))
+    assert "2 of 4 rewards" in shown(cursor_after("walk-19", "next 2"))
     traced = shown(cursor_after(api.load("default", {"lambda": 0.8}), "next 3"))
     assert "e.72" in traced and "e.52" in traced and "moves 2 more entries" in traced
 
@@ -147,7 +147,8 @@ SHOWS = {
     "state": "Latest updates",
     "bellman": "It needs p and r",
     "robbins": "mean of η so far",
-    "convergence": "n updates so far",
+    "convergence": "Updates so far",
+    "sums": "n updates so far",
     "race": "its steps add up to only 1.64",
     "drift": "Mean distance from the new value",
     "targets": "Different ways to go",

@@ -42,7 +42,7 @@ def test_outcomes_that_do_not_fit_are_summed_and_can_be_paged_to():
     cursor = cursor_after(
         scenario(chain(*(("A", "T", reward, 0.025) for reward in range(40)))), "bellman"
     )
-    assert "32 more" in shown(cursor) and "19.500" in shown(cursor)
+    assert "33 more" in shown(cursor) and "19.500" in shown(cursor)
     assert re.search(r"0.025 +39 ", shown(cursor_after(cursor.scenario, "bellman", "less")))
 
 
@@ -121,7 +121,7 @@ def test_being_reachable_is_not_enough(made, says):
 
 
 def test_the_convergence_table_counts_each_state():
-    cursor = cursor_after(api.load("zhao-2x2", {"TD.alpha": "1/n"}), "goto 5", "convergence")
+    cursor = cursor_after(api.load("zhao-2x2", {"TD.alpha": "1/n"}), "goto 5", "view sums")
     assert "s2 ○! 0 1 0 0" in words(cursor) and "s4 3 0.25 1.83 1.36" in words(cursor)
 
 

@@ -143,7 +143,7 @@ def test_solve_and_worksheets_say_which_policy_they_use(cli):
         ("default", ["convergence"], "noise never fades", "no noise"),
         ("default", ["set alpha=0.9^n", "convergence"], "Σα < ∞ too", "probability 1"),
         ("batch", ["convergence"], "no step size", "α 1"),
-        ("zhao-sarsa", ["goto episode 200", "control"], "Dashes mark", "never arrive"),
+        ("zhao-sarsa", ["goto episode 200", "control"], "optimum", "never arrive"),
         ("cliff", ["goto episode 20", "control"], "may never arrive", "scenario's policy"),
         ("default", ["goto episode 9", "control"], "scenario's policy", "optimum"),
         ("driving-home", ["bias"], "1 in up to 10 steps; 1 in up to 100", "0 in up"),

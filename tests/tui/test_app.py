@@ -149,7 +149,7 @@ async def test_each_theory_view_is_one_key_away():
     async with using("random-walk") as user:
         for key, title in zip("1234567", titles, strict=True):
             await user.press(key)
-            assert title in user.text.splitlines()[1]
+            assert title in user.text.splitlines()[2]
             await user.press("0")
 
 

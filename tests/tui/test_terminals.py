@@ -148,7 +148,7 @@ def test_fewer_colours_still_show_several_shades(term, allowed, shades):
         terminal.press("f2000\r", "episode 2,000")
         terminal.read_for(0.3)
         terminal.text()
-        cells = [terminal.screen.buffer[y][x] for y in range(3, 12, 2) for x in range(21, 47, 6)]
+        cells = [terminal.screen.buffer[y][x] for y in range(4, 13, 2) for x in range(21, 47, 6)]
         assert len({cell.bg for cell in cells}) >= shades and all(
             cell.fg != cell.bg for cell in cells
         )

@@ -38,6 +38,10 @@ def given(value: float) -> str:
     return short(value, 10)
 
 
+def signed(reward: float) -> str:
+    return "+" * (reward > 0) + given(reward)
+
+
 def within(value: float, width: int, most_decimals: int = 2) -> str:
     """As exact as fits the width."""
     if abs(value) < 1e12:
@@ -48,6 +52,12 @@ def within(value: float, width: int, most_decimals: int = 2) -> str:
         if len(text := _scientific(value, digits)) <= width:
             return text
     return "#" * min(width, 3)  # as a spreadsheet does
+
+
+def decimals_for(low: float, high: float, width: int, most: int) -> int:
+    """The most with which every number from low to high fits the width."""
+    fits = (n for n in range(most, 0, -1) if max(len(fixed(low, n)), len(fixed(high, n))) <= width)
+    return next(fits, 0)
 
 
 def bracketed(text: str) -> str:

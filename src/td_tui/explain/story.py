@@ -67,7 +67,7 @@ def heading(learner_state: LearnerState) -> str:
     return line
 
 
-def remark(learner_state: LearnerState) -> str:
+def remark(learner_state: LearnerState, with_window: bool = True) -> str:
     """What else there is to say about this event's update."""
     update, move, learner = learner_state.update, learner_state.move, learner_state.learner
     if update is None or move is None:
@@ -81,7 +81,7 @@ def remark(learner_state: LearnerState) -> str:
         remarks.append(say("work.diverged"))
     elif learner.method.refit:
         remarks.append(say("work.settled"))
-    if learner.n > 1:
+    if learner.n > 1 and with_window:
         remarks.append(window(learner_state, update.visit))
     if len(learner_state.updates) > 1:
         remarks.append(say("work.traced", count=len(learner_state.updates) - 1))

@@ -69,7 +69,10 @@ def grid_world(
         terminal, acts = np.append(terminal, True), np.append(acts, False)
 
     exits = frozenset(key for key, cell in cells.items() if cell.exit_reward is not None)
-    prizes = frozenset(key for key, cell in cells.items() if (cell.exit_reward or cell.reward) > 0)
+    pays = {
+        key: cell.reward if cell.exit_reward is None else cell.exit_reward
+        for key, cell in cells.items()
+    }
     starts = np.flatnonzero(characters == "S")
     return World(
         names=tuple(names),
@@ -83,7 +86,7 @@ def grid_world(
         next_state=next_state,
         reward=reward,
         max_steps=max_steps,
-        grid=Grid(tuple(rows), heading, tuple(wind), exits, prizes),
+        grid=Grid(tuple(rows), heading, tuple(wind), exits, pays, boundary),
     )
 
 

@@ -4,7 +4,7 @@ A state owns a run of *choices* (its actions), and a choice owns a run of *outco
 begins at the index in `first_choice` or `first_outcome` and ends where the next one begins.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Any
@@ -42,7 +42,8 @@ class Grid:
     heading: Ints  # by outcome: which of MOVES was really made
     wind: tuple[int, ...]
     exits: frozenset[str]  # the characters on which all actions do the same
-    prizes: frozenset[str]  # those that pay
+    pays: Mapping[str, float]  # by character: for entering the cell or, at an exit, for leaving it
+    bump: float  # what a move off the map pays
 
     @cached_property
     def height(self) -> int:
@@ -95,6 +96,10 @@ class World:
     def valued(self) -> Flags:
         """False for walls and other cells that the agent never stands on."""
         return self.terminal | (np.diff(self.first_choice) > 0)
+
+    @cached_property
+    def reward_range(self) -> tuple[float, float]:
+        return float(self.reward.min(initial=0)), float(self.reward.max(initial=0))
 
     @cached_property
     def owner(self) -> Ints:

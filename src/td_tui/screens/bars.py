@@ -1,24 +1,52 @@
-"""The header and the key line."""
+"""The tabs, the header and the key line."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from td_tui.explain.describing import behaviour_name
 from td_tui.explain.numbers import given
 from td_tui.explain.story import action_word
-from td_tui.explain.text import in_language, say
+from td_tui.explain.text import VOICE, in_language, say
 from td_tui.model.world import ARROWS
 from td_tui.session.length import has_episodes
-from td_tui.theory import TOPICS
-from td_tui.views.drawing.lines import Line, Span, apart, clipped, width_of
+from td_tui.theory import TOPIC_OF, TOPICS
+from td_tui.views.drawing.lines import Line, Span, apart, clipped, fit, width_of
 from td_tui.views.frame import Frame
 from td_tui.workspace.commands import steering_actions
 from td_tui.workspace.keys import DEFAULT_KEYS
 from td_tui.workspace.workspace import Workspace
 
-_SHOWN_AS = {"theory": f"{TOPICS[0].name},-,{TOPICS[-1].name}", "state": "up,down,left,right"}
+_SHOWN_AS = {"state": "up,down,left,right"}
 
 
-def header(workspace: Workspace, frame: Frame) -> Line:
+def tabs(frame: Frame) -> Line:
+    topic = TOPIC_OF.get(frame.cursor.view)
+    return _tabs(
+        topic.name if topic else "main", frame.width, frame.key_of, VOICE.language, VOICE.ascii
+    )
+
+
+@lru_cache(maxsize=16)
+def _tabs(current: str, width: int, key_of: Callable[[str], str], *_voice: object) -> Line:
+    """Each with its key. Where room is short they close up, and then lose their keys."""
+    line: Line = []
+    for gap, has_keys in ((" ", True), ("", True), ("", False)):
+        line = []
+        for name in ("main", *(topic.name for topic in TOPICS)):
+            key, label = f" {key_of(name)}" * has_keys, f" {say(f'keys.tab_{name}')}"
+            if name == current:
+                line.append(Span(f"{key}{label} ", "tab", action=name))
+            else:
+                line += [
+                    Span(key, "bar accent bold", action=name),
+                    Span(label + gap, "bar", action=name),
+                ]
+        if width_of(line) <= width:
+            break
+    return fit(line, width, "bar")
+
+
+def header(workspace: Workspace, frame: Frame, ground: str) -> Line:
     draft = workspace.draft
     cursor = draft.preview if draft and draft.is_open and not draft.fault else frame.cursor
     scenario = cursor.scenario
@@ -32,8 +60,12 @@ def header(workspace: Workspace, frame: Frame) -> Line:
     seed = say("main.at_seed", seed=scenario.seed) if scenario.episodes is None else ""
     script = workspace.script if frame.narrated else None
     named = script.lesson.table.title if script else scenario.title
-    title = Span(" " + " ".join(in_language(named).split()), "bar bold")
-    counters = Span(" · ".join(where) + " ", "bar bold")
+    title = Span(
+        " " + " ".join(in_language(named).split()),
+        f"{ground} bold",
+        action="outline" if script else "scenarios",
+    )
+    counters = Span(" · ".join(where) + " ", f"{ground} bold", action="goto")
     mode = (
         say("main.quiz" if cursor.quiz else "main.reveal") if cursor.quiz or cursor.reveal else ""
     )
@@ -43,7 +75,8 @@ def header(workspace: Workspace, frame: Frame) -> Line:
         and width_of([title, counters, Span(" · ".join(["", *facts]))]) >= frame.width
     ):
         facts.pop()
-    return apart([title, Span(" · ".join(["", *facts]), "bar dim")], [counters], frame.width, "bar")
+    settings = Span(" · ".join(["", *facts]), f"{ground} dim", action="settings")
+    return apart([title, settings], [counters], frame.width, ground)
 
 
 def key_line(workspace: Workspace, frame: Frame, offered: Sequence[str], playing: str) -> Line:
@@ -67,7 +100,7 @@ def key_line(workspace: Workspace, frame: Frame, offered: Sequence[str], playing
         world, actions = frame.cursor.scenario.world, steering_actions(frame.cursor)
         hints = [_usual(frame, "steering")]
         hints += [
-            _hint(frame.key_of(way), action_word(world, actions[way]))
+            _hint(frame, [way], action_word(world, actions[way]))
             for way in ARROWS
             if way in actions
         ]
@@ -78,13 +111,17 @@ def key_line(workspace: Workspace, frame: Frame, offered: Sequence[str], playing
     return apart(line, last, frame.width, "bar")
 
 
-def _hint(key: str, does: str) -> Line:
-    return [Span(f" {key}", "bar accent bold"), Span(f" {does} ", "bar")]
+def _hint(frame: Frame, actions: Sequence[str], does: str) -> Line:
+    """What is no action's name is a key of the editor's, and is shown as it stands."""
+    keys = [
+        Span(frame.key_of(one) if one in DEFAULT_KEYS else one, "bar accent bold", action=one)
+        for one in actions
+    ]
+    return [Span(" ", "bar"), *keys, Span(f" {does} ", "bar", action=actions[-1])]
 
 
 def _usual(frame: Frame, hint: str, speed: str = "") -> Line:
-    """`name`, or `name=action,action`. What is no action's name is shown as it stands."""
+    """`name`, or `name=action,action`."""
     name, _, actions = hint.partition("=")
     shown = (actions or _SHOWN_AS.get(name, name)).split(",")
-    keys = (frame.key_of(one) if one in DEFAULT_KEYS else one for one in shown)
-    return _hint("".join(keys), say(f"keys.hint_{name}", speed=speed))
+    return _hint(frame, shown, say(f"keys.hint_{name}", speed=speed))

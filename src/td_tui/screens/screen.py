@@ -6,7 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from td_tui.explain.text import say
-from td_tui.screens.bars import header, key_line
+from td_tui.screens.bars import header, key_line, tabs
 from td_tui.screens.editor import editor_view
 from td_tui.screens.lessons.narration import narration
 from td_tui.session.jobs import Job, Jobs
@@ -30,13 +30,13 @@ from td_tui.workspace.workspace import Workspace
 
 T = TypeVar("T")
 
-SMALLEST = (72, 20)
+SMALLEST, ROOM_FOR_TABS = (72, 20), 22
 
 # The views that are not the theory's, each with the hints of its key line, most useful first.
 _VIEWS: dict[str, tuple[View, str]] = {
     "main": (
         main_view,
-        "next back episode lessons theory play table settings forward history scenarios goto",
+        "next back episode play settings lessons table forward history scenarios goto",
     ),
     "state": (state_view, "choose=up,down jump=history other_state=left,right main next"),
 }
@@ -106,11 +106,17 @@ def screen(
         plea = wrapped(say("main.too_small", **sizes), max(frame.width, 2), "bold")
         return [fit(line, frame.width) for line in tall(plea, frame.height)]
     view, offered = view_of(workspace)
-    inner = frame.sized(frame.width - 2, frame.height - 2)
+    has_tabs = frame.height >= ROOM_FOR_TABS and not (workspace.narrated or workspace.editing)
+    top = (
+        [tabs(frame), header(workspace, frame, "")]
+        if has_tabs
+        else [header(workspace, frame, "bar")]
+    )
+    inner = frame.sized(frame.width - 2, frame.height - 1 - len(top))
     below = or_why_not(partial(narration, workspace), inner)[: frame.height // 3]
     inner = inner.sized(height=inner.height - len(below))
     body = indented(tall(or_why_not(view, inner), inner.height) + below, 1)
-    block = [header(workspace, frame), *body, key_line(workspace, frame, offered.split(), playing)]
+    block = [*top, *body, key_line(workspace, frame, offered.split(), playing)]
     status = indented((status or [])[: frame.height // 2], 1)
     return [fit(line, frame.width) for line in block[: len(block) - len(status)] + status]
 

@@ -21,8 +21,8 @@ from td_tui.theory.topic import Figure, Page, Topic, prose, room
 from td_tui.views.board.layout import visible
 from td_tui.views.board.panels import learner_style, name_of
 from td_tui.views.drawing.axes import Axis
-from td_tui.views.drawing.lines import Block, Span, beside, heads, table, wrapped
-from td_tui.views.drawing.plot import Series, level, plot
+from td_tui.views.drawing.lines import Block, Span, heads, table, wrapped
+from td_tui.views.drawing.plot import Series, level, panels, plot
 from td_tui.views.frame import Frame
 
 POINTS = 50
@@ -89,12 +89,7 @@ def _draw(frame: Frame) -> Block:
     last = max(int(found[one.index].at[-1]) for one in shown)
     if not last:
         return prose(frame, "control_begin", key=frame.key_of("forward"))
-    x, best, top, foot = (
-        Axis.around(0, max(last, 10)),
-        found[0].best,
-        [],
-        _summary(frame, found, unit),
-    )
+    x, best, foot = Axis.around(0, max(last, 10)), found[0].best, _summary(frame, found, unit)
     kinds = [f"reward_per_{unit}", *["length"] * episodic, *["greedy_value"] * (best is not None)]
     lines = {kind: [_line(found[one.index], kind) for one in shown] for kind in kinds}
     axes = {
@@ -106,7 +101,6 @@ def _draw(frame: Frame) -> Block:
         "control_fixed": cursor.scenario.episodes is None
         and not cursor.timeline.steering
         and not any(one.learner.explore for one in shown),
-        "control_dashes": best is not None,
         "control_gaps": best is not None and any(np.isnan(one).any() for one in worths),
         "control_beyond": any(
             (abs(axes[kind].fraction(ys) - 0.5) > 0.501).any()
@@ -115,27 +109,25 @@ def _draw(frame: Frame) -> Block:
         ),
     }
     foot += wrapped(" ".join(say(f"theory.{key}") for key in said if said[key]), frame.width, "dim")
-    rows, each = (room(frame, foot) - 1) // len(kinds), (frame.width + 2) // len(shown) - 2
-    for kind in kinds:
-        blocks, is_last = [], kind == kinds[-1]
-        for one, (xs, ys) in zip(shown, lines[kind], strict=True):
-            series = [Series(xs, ys, learner_style(one.index))]
-            if kind == "greedy_value" and best is not None:
-                series.insert(0, level(best, x))
-            drawn = plot(
-                series,
-                each,
-                rows - 1 + is_last,
-                x,
-                axes[kind],
-                say(f"main.{unit}s") if is_last else None,
-            )
-            is_shown = kind != "greedy_value" or one.learner.by_action
-            blocks.append(
-                [[name_of(one), Span(" " + say(f"theory.{kind}"), "dim")], *drawn] * is_shown
-            )
-        top += beside(blocks, [each] * len(blocks))
-    return top + foot
+
+    def draw(kind: str, width: int, height: int) -> Block:
+        series = [
+            Series(xs, ys, learner_style(one.index), one.learner.name)
+            for one, (xs, ys) in zip(shown, lines[kind], strict=True)
+            if kind != "greedy_value" or one.learner.by_action
+        ]
+        if kind == "greedy_value" and best is not None:
+            series.insert(0, level(best, x, say("theory.optimum")))
+        return plot(series, width, height, x, axes[kind], say(f"main.{unit}s"))
+
+    def row(kinds: list[str], height: int) -> Block:
+        titles = [[Span(say(f"theory.{kind}"), "bold")] for kind in kinds]
+        return panels(titles, lambda at, width: draw(kinds[at], width, height - 1), frame.width)
+
+    rows = room(frame, foot)
+    if len(kinds) > 1 and rows >= 14:
+        return row(kinds[:1], rows - rows // 2) + row(kinds[1:], rows // 2) + foot
+    return row(kinds[:: 2 if len(kinds) > 2 else 1], rows) + foot
 
 
 def _line(course: Course, kind: str) -> tuple[np.ndarray, np.ndarray]:
@@ -168,7 +160,11 @@ def _summary(frame: Frame, found: list[Course], unit: str) -> Block:
             short(best) if is_greedy and best is not None else "",
         )
         rows.append(
-            [name_of(one), Span(settings_in_words(one.learner), "dim"), *map(Span, figures)]
+            [
+                name_of(one),
+                Span(settings_in_words(one.learner), "dim", action="settings"),
+                *map(Span, figures),
+            ]
         )
     filled = [at for at in range(5) if any(row[at].text for row in rows[1:])]
     return table(([row[at] for at in filled] for row in rows), "llrrr")

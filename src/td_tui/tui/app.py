@@ -127,7 +127,31 @@ class TdApp(FrugalApp):
             main_screen.command(action)
 
     def on_canvas_clicked(self, click: Canvas.Clicked) -> None:
-        self.main_screen.order(partial(_clicked, click.state))
+        if action := click.span.action:
+            self._press_for(action)
+        else:
+            self.main_screen.order(partial(_clicked, click.span.state))
+
+    def on_canvas_selected(self, selected: Canvas.Selected) -> None:
+        self.copy_to_clipboard(selected.text.replace("−", "-"))  # as a calculator takes it
+        self.main_screen.tell(say("main.copied"))
+
+    def on_mouse_scroll_down(self) -> None:
+        self._scroll("down")
+
+    def on_mouse_scroll_up(self) -> None:
+        self._scroll("up")
+
+    def _scroll(self, way: str) -> None:
+        """As the arrows do, except that the wheel never steers the agent."""
+        cursor = self.main_screen.cursor
+        if self.screen is self.main_screen and not (cursor.steering and cursor.view == "main"):
+            self._press_for(way)
+
+    def _press_for(self, action: str) -> None:
+        """As a key, so that it waits its turn and means what the key would mean there."""
+        for key in self.main_screen.keys.of.get(action, (action,))[:1]:
+            self.post_message(events.Key(key, key if len(key) == 1 else None))
 
 
 def _clicked(state: int, workspace: Workspace, _: Progress) -> Workspace:

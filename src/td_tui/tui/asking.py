@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from td_tui.explain.complaints import complaints
 from td_tui.explain.text import say
 from td_tui.files.disk import file_named
 from td_tui.files.settings import parse_value
@@ -32,18 +31,16 @@ async def ask(
 ) -> None:
     """If what is typed gets refused, the form comes back with it and the reason."""
 
-    async def show(typed: Typed, error: str) -> None:
+    async def show(typed: Typed, error: BadInput | None) -> None:
         await main_screen.app.push_screen(form(title, how, fields, typed, error, submitted))
 
     def submitted(typed: Typed) -> None:
         def refused(error: BadInput) -> None:
-            main_screen.app.call_next(
-                show, typed, "\n".join(complaints(error, with_file=False)[:3])
-            )
+            main_screen.app.call_next(show, typed, error)
 
         main_screen.order(partial(answer, typed), partial(done, typed), refused)
 
-    await show({}, "")
+    await show({}, None)
 
 
 def changes(fields: Sequence[Field], typed: Mapping[str, str]) -> dict[str, object]:

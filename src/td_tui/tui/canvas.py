@@ -1,12 +1,12 @@
 """A widget that shows full-width lines of styled text, and repaints only the spans that changed."""
 
-import math
 from dataclasses import dataclass
 from functools import lru_cache
 
 from rich.segment import Segment
+from rich.style import Style
 from textual import events
-from textual.geometry import Region
+from textual.geometry import Offset, Region
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -16,15 +16,17 @@ from td_tui.model.world import NONE
 from td_tui.tui.colours import depth_of, style_of
 from td_tui.views.drawing.lines import Block, Line, Span, cell_len, fit, placed
 
-BYTES_A_CELL = 6  # about, with its share of the colours
-
 
 class Canvas(Widget):
     ALLOW_SELECT = False
 
     @dataclass
     class Clicked(Message):
-        state: int
+        span: Span
+
+    @dataclass
+    class Selected(Message):
+        text: str
 
     class Resized(Message):
         pass
@@ -34,26 +36,24 @@ class Canvas(Widget):
         self.lines: Block = []
         self._strips: dict[int, Strip] = {}
         self._look: tuple[object, ...] = ()
+        self._anchor: Offset | None = None  # where a button went down
+        self._selection = Region()
 
-    def show(self, lines: Block, allowance: float = math.inf) -> bool:
-        """Paint about `allowance` bytes of what differs. Says whether that was all of it."""
+    def show(self, lines: Block) -> None:
         look = (self.app.theme, VOICE.language, self.size, len(lines))
+        before, self.lines = self.lines, lines
         if look != self._look:
-            self._look, self.lines = look, list(lines)
+            self._look = look
             self._strips.clear()
             self.refresh()
-            return True
+            return
         regions: list[Region] = []
-        for y in (len(lines) - 1, *range(len(lines) - 1)):  # the key line first
-            if self.lines[y] != lines[y] and allowance > 0:
-                changed = _changes(self.lines[y], lines[y])
-                regions += (Region(first, y, stop - first, 1) for first, stop in changed)
-                allowance -= sum(BYTES_A_CELL * (stop - first + 2) for first, stop in changed)
-                self.lines[y] = lines[y]
+        for y, (old, new) in enumerate(zip(before, lines, strict=True)):
+            if old != new:
+                regions += (Region(first, y, stop - first, 1) for first, stop in _changes(old, new))
                 self._strips.pop(y, None)
         if regions:
             self.refresh(*regions)
-        return allowance > 0 or self.lines == lines
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """The lines are final as they stand, so Textual's borders and filters are passed by."""
@@ -64,21 +64,53 @@ class Canvas(Widget):
             line = fit(self.lines[y] if y < len(self.lines) else [], self.size.width)
             look = self.app.theme, depth_of(self.app), (VOICE.language, VOICE.ascii)
             self._strips[y] = Strip([_segment(span, *look) for span in line], self.size.width)
-        return self._strips[y]
+        if y not in self._selection.line_range:
+            return self._strips[y]
+        before, chosen, after = self._strips[y].divide(
+            [*self._selection.column_span, self.size.width + 1]
+        )
+        return Strip.join([before, chosen.apply_style(Style(reverse=True)), after])
 
     def on_resize(self) -> None:
         self._strips.clear()
         self.post_message(self.Resized())
 
-    def on_click(self, event: events.Click) -> None:
-        for x, span in placed(self.lines[event.y] if event.y < len(self.lines) else []):
-            if x <= event.x < x + cell_len(span.text) and span.state != NONE:
-                self.post_message(self.Clicked(span.state))
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self._anchor = event.offset
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if (
+            self._anchor is not None
+            and event.button
+            and (self._selection or event.offset != self._anchor)
+        ):
+            corners = (Region(*one, 1, 1) for one in (self._anchor, event.offset))
+            self._select(Region.from_union(list(corners)).intersection(self.size.region))
+
+    def on_mouse_up(self, event: events.MouseUp) -> None:
+        """A drag takes the text in its rectangle. Anything else is a click."""
+        if chosen := self._selection:
+            self._select(Region())
+            rows = (row.text.replace("▄", " ").rstrip() for row in self.render_lines(chosen))
+            self.post_message(self.Selected("\n".join(row for row in rows if row)))
+        elif self._anchor is not None and event.y < len(self.lines):
+            for x, span in placed(self.lines[event.y]):
+                if x <= event.x < x + cell_len(span.text) and (span.state != NONE or span.action):
+                    self.post_message(self.Clicked(span))
+        self._anchor = None
+
+    def _select(self, region: Region) -> None:
+        self.refresh(*filter(None, (self._selection, region)))
+        self._selection = region
 
 
 @lru_cache(maxsize=4096)
 def _segment(span: Span, theme: str, depth: str | None, voice: object) -> Segment:
-    return Segment(harmless(span.text), style_of(span.style, theme, depth))
+    is_unseen = depth is None and "edge" in span.style  # a tile with no colour has no edge
+    return Segment(
+        " " * len(span.text) if is_unseen else harmless(span.text),
+        style_of(span.style, theme, depth),
+    )
 
 
 def _changes(old: Line, new: Line) -> list[list[int]]:

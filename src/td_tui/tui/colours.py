@@ -14,7 +14,7 @@ from td_tui.explain.text import harmless
 from td_tui.tui import indexed
 from td_tui.views.drawing.heat import SHADES
 
-# Blue against orange stays apart for every common kind of colour blindness.
+# Heat is violet below 0 and green above. Those stay apart in red-green colour blindness.
 _COLOURS = {  # dark, light
     "paper": ("#12141a", "#fdfdfb"),
     "ink": ("#e6e8ee", "#16181d"),
@@ -25,8 +25,8 @@ _COLOURS = {  # dark, light
     "good": ("#6fe0c0", "#00694f"),
     "written": ("#ffd54a", "#8a5a00"),
     "read": ("#6fe0c0", "#00694f"),
-    "below": ("#5b9bf0", "#2f6fd0"),
-    "above": ("#f09a4a", "#c8620e"),
+    "below": ("#a48cff", "#5f3dc4"),
+    "above": ("#8fd46a", "#2c6e1f"),
     "series0": ("#7cc4ff", "#0a58b0"),
     "series1": ("#ff9ec4", "#b0246a"),
     "series2": ("#ffd54a", "#8a5a00"),
@@ -44,8 +44,8 @@ _GROUNDS = {
     "forbidden": ("#84451c", "#f5b682"),
     "target": ("#1d6a86", "#8fd3ec"),
     "wall": ("#4c5262", "#9da3b2"),
-    "cold": ("#2563c9", "#6ea8f5"),
-    "hot": ("#b4560f", "#f5a04e"),
+    "cold": ("#5b3cc4", "#b9a4f7"),
+    "hot": ("#2c6e1f", "#9fd67c"),
     "neutral": ("#232733", "#eef0f4"),
 }
 _TAGS = {
@@ -53,6 +53,7 @@ _TAGS = {
     "read_tag": "#6fe0c0",
     "selected_tag": "#c9cfdd",
     "agent": "#ffd54a",
+    "tab": "#7cc4ff",
 }
 
 
@@ -90,9 +91,9 @@ def colours_of(words: str, theme: str) -> tuple[str, str]:
             end = _GROUNDS["cold" if shade < 0 else "hot"][light]
             paper = _blend(_GROUNDS["neutral"][light], end, (abs(shade) / SHADES) ** 0.9)
         elif word == "faint":
-            ink = _blend(ink, paper, 0.36)
-        elif word == "void":
-            ink = _COLOURS["rule"][light]
+            ink = _blend(ink, paper, 0.36 if "heat0" in words or "floor0" in words else 0.1)
+        elif word == "edge":
+            ink, paper = paper, _COLOURS["paper"][light]
     return ink, paper
 
 

@@ -1,7 +1,9 @@
 """Dialogs, made of Textual's stock widgets."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import ClassVar, NamedTuple
 
 from rich.text import Text
@@ -10,10 +12,13 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
+from textual.style import Style
 from textual.widgets import Input, Label, OptionList, Static
 from textual.widgets.option_list import Option
 
+from td_tui.explain.complaints import complaint
 from td_tui.explain.text import harmless, say, spelt
+from td_tui.problems import BadInput
 from td_tui.tui.colours import depth_of, style_of
 from td_tui.views.drawing.lines import Block, Span, indented, text_of, wrapped
 
@@ -42,24 +47,38 @@ class Dialog(ModalScreen[None]):
 
     CLOSING_KEYS: ClassVar[tuple[str, ...]] = ("escape", "ctrl+g", "q")
 
-    def __init__(self, title: str, keys: str) -> None:
+    def __init__(self, title: str, *buttons: str) -> None:
+        """Each button is `key=what it does`."""
         super().__init__()
-        self.heading, self._keys = title, say(keys)
+        self.heading, self._buttons = title, buttons
+
+    def buttons(self) -> Content:
+        pairs = (button.split("=") for button in self._buttons)
+        return Content("  ").join(
+            Content.styled(
+                harmless(f" {say(f'dialog.button_{does}')} "),
+                Style(reverse=True) + Style.from_meta({"key": key}),
+            )
+            for key, does in pairs
+        )
+
+    def on_click(self, click: events.Click) -> None:
+        if key := click.style.meta.get("key"):
+            self.app.post_message(events.Key(key, None))
 
     async def take(self, key: str, character: str | None = None) -> bool:
         """Act on a key at once, so that it keeps its place among keys typed ahead.
 
         Textual's bindings would act only after later keys had gone to the wrong widget.
         """
-        if key in self.CLOSING_KEYS:
+        if closes := key.lower() in self.CLOSING_KEYS:
             self.dismiss()
-        return key in self.CLOSING_KEYS
+        return closes
 
     def box(self) -> Vertical:
         box = Vertical()
-        box.border_title, box.border_subtitle = (
-            Content(harmless(spelt(one))) for one in (self.heading, self._keys)
-        )
+        box.border_title = Content(harmless(spelt(self.heading)))
+        box.border_subtitle = self.buttons()
         return box
 
     def prose(self, text: str, classes: str = "") -> Static:
@@ -73,6 +92,23 @@ class Field(NamedTuple):
     key: str
     label: str
     value: str = ""
+    stored_as: str = ""  # its key in the scenario, where that is another
+
+
+def _refusal(error: BadInput, fields: Sequence[Field]) -> tuple[str, Field | None]:
+    """The reasons, with each field called by its label; and the first field at fault."""
+    by_key = {key: one for one in fields for key in (one.key, one.stored_as) if key and one.label}
+    reasons, at_fault = [], None
+    for problem in error.problems[:3]:
+        field = next(
+            (one for key, one in by_key.items() if f"{problem.key}.".startswith(f"{key}.")), None
+        )
+        at_fault = at_fault or field
+        place = (
+            re.split(" ?[(（]", field.label)[0] if field else problem.key
+        )  # without its examples
+        reasons.append(complaint(replace(problem, key=place), with_file=False))
+    return "\n".join(reasons), at_fault
 
 
 class Form(Dialog):
@@ -80,6 +116,7 @@ class Form(Dialog):
 
     AUTO_FOCUS = ""
     CLOSING_KEYS = ("escape", "ctrl+g")
+    BUTTONS: ClassVar[tuple[str, ...]] = ()
 
     def __init__(
         self,
@@ -87,11 +124,13 @@ class Form(Dialog):
         how: str,
         fields: Sequence[Field],
         typed: Mapping[str, str],
-        error: str,
+        error: BadInput | None,
         submitted: Callable[[dict[str, str]], None],
     ) -> None:
-        super().__init__(title, "dialog.form_keys" if len(fields) > 1 else "dialog.prompt_keys")
-        self.how, self.fields, self.error, self.submitted = how, fields, error, submitted
+        buttons = ("enter=apply", "tab=next_field") if len(fields) > 1 else ("enter=go",)
+        super().__init__(title, *(self.BUTTONS or (*buttons, "escape=cancel")))
+        self.how, self.fields, self.submitted = how, fields, submitted
+        self.error, self.at_fault = _refusal(error, fields) if error else ("", None)
         self.inputs = {
             field.key: Input(typed.get(field.key, field.value), compact=True, select_on_focus=False)
             for field in fields
@@ -133,9 +172,9 @@ class Form(Dialog):
         field.select_all()
 
     def on_mount(self) -> None:
-        """After a refusal, the first field that was changed is the likeliest to be at fault."""
+        """Where a refusal names no field, the first that was changed is the likeliest."""
         changed = (one for one in self.fields if self.inputs[one.key].value != one.value)
-        self.enter(self.inputs[next(changed, self.fields[0]).key])
+        self.enter(self.inputs[(self.at_fault or next(changed, self.fields[0])).key])
 
 
 class Question(Form):
@@ -147,6 +186,7 @@ class Question(Form):
     Question Horizontal Label { width: auto; text-style: bold; }
     Question Horizontal .how { text-style: none; }
     """
+    BUTTONS = ("enter=check", "escape=later")
 
     def compose(self) -> ComposeResult:
         (field,) = self.fields
@@ -154,9 +194,9 @@ class Question(Form):
             if self.error:
                 yield self.prose(self.error, "error")
             with Horizontal():
-                yield Label(Content(harmless(field.label)))
+                yield Label(Content(harmless(self.how * (not self.error) + field.label)))
                 yield self.inputs[field.key]
-                yield Label(Content(self.how), classes="how")
+                yield Label(self.buttons(), classes="how")
 
 
 class _Options(OptionList):
@@ -169,7 +209,7 @@ class _Options(OptionList):
 class Picker(Dialog):
     """Hands the number of the chosen entry to `chosen`."""
 
-    KEYS = "dialog.picker_keys"
+    BUTTONS: ClassVar[tuple[str, ...]] = ("down=choose", "enter=open", "escape=quit")
 
     def __init__(
         self,
@@ -178,7 +218,7 @@ class Picker(Dialog):
         current: int,
         chosen: Callable[[int], Awaitable[None]],
     ) -> None:
-        super().__init__(title, self.KEYS)
+        super().__init__(title, *self.BUTTONS)
         self.options = _Options(classes="scrolls")
         self.entries, self.current, self.chosen = entries, current, chosen
         self.listed: Sequence[int] = ()
@@ -226,7 +266,7 @@ class CommandPalette(Picker):
     """A picker that narrows as one types. Its entries are single lines."""
 
     CLOSING_KEYS = Form.CLOSING_KEYS
-    KEYS = "dialog.palette_keys"
+    BUTTONS = ("down=search", "enter=run", "escape=cancel")
     DEFAULT_CSS = """
     CommandPalette > Vertical { height: 18; }
     CommandPalette .scrolls { max-height: 15; }
@@ -258,7 +298,7 @@ class Page(Dialog):
     CLOSING_KEYS = (*Dialog.CLOSING_KEYS, "enter", "question_mark")
 
     def __init__(self, title: str, lines: Callable[[int], Block]) -> None:
-        super().__init__(title, "dialog.page_keys")
+        super().__init__(title, "space=scroll", "escape=close")
         self.lines = lines
 
     def compose(self) -> ComposeResult:
@@ -287,7 +327,7 @@ def _plain(block: Block, is_chosen: bool) -> Content:
     lines = [[Span("▸ " if is_chosen else "  ", "bold"), *first], *indented(rest, 2)]
     return Content("\n").join(
         Content.assemble(
-            *((harmless(spelt(text)), "bold" * ("bold" in style)) for text, style, _ in line)
+            *((harmless(spelt(one.text)), "bold" * ("bold" in one.style)) for one in line)
         )
         for line in lines
     )

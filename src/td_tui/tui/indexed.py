@@ -14,9 +14,9 @@ class Palette(NamedTuple):
 
 
 def _inks(ink: int, dim: int, rule: int, *series: int) -> dict[str, int]:
-    blue, _, yellow, green, orange, _ = series
-    named = {"accent": blue, "below": blue, "written": yellow, "read": green, "good": green}
-    named |= {"warn": orange, "above": orange, "": ink, "dim": dim, "rule": rule, "void": rule}
+    blue, _, yellow, green, orange, violet = series
+    named = {"accent": blue, "below": violet, "written": yellow, "read": green, "good": green}
+    named |= {"warn": orange, "above": green, "": ink, "dim": dim, "rule": rule}
     return named | {f"series{index}": colour for index, colour in enumerate(series)}
 
 
@@ -39,8 +39,15 @@ _TAGS_256 = {
     "agent": (16, 221),
     "read_tag": (16, 79),
     "selected_tag": (16, 252),
+    "tab": (16, 117),
 }
-_TAGS_16 = {"written_tag": (0, 11), "agent": (0, 11), "read_tag": (0, 10), "selected_tag": (0, 7)}
+_TAGS_16 = {
+    "written_tag": (0, 11),
+    "agent": (0, 11),
+    "read_tag": (0, 10),
+    "selected_tag": (0, 7),
+    "tab": (0, 14),
+}
 
 _DARK_256 = Palette(
     _inks(255, 248, 240, 117, 218, 221, 79, 216, 183),
@@ -55,8 +62,8 @@ _DARK_256 = Palette(
         wall=(255, 241),
         **_TAGS_256,
     ),
-    [(255, 17), (255, 18), (255, 19), (255, 25), (255, 26), (16, 33), (16, 75)],
-    [(255, 52), (255, 88), (255, 94), (255, 130), (16, 166), (16, 208), (16, 214)],
+    [(255, 17), (255, 54), (255, 55), (255, 56), (255, 57), (255, 93), (16, 141)],
+    [(255, 22), (231, 28), (16, 34), (16, 70), (16, 76), (16, 112), (16, 149)],
 )
 _LIGHT_256 = Palette(
     _inks(16, 240, 249, 25, 125, 94, 23, 124, 55),
@@ -71,8 +78,8 @@ _LIGHT_256 = Palette(
         wall=(16, 247),
         **_TAGS_256,
     ),
-    [(16, 195), (16, 153), (16, 117), (16, 75), (16, 33), (231, 26), (231, 19)],
-    [(16, 230), (16, 223), (16, 222), (16, 215), (16, 208), (16, 166), (231, 130)],
+    [(16, 189), (16, 183), (16, 147), (16, 141), (16, 135), (231, 93), (231, 55)],
+    [(16, 194), (16, 157), (16, 150), (16, 113), (16, 76), (16, 70), (231, 22)],
 )
 _DARK_16 = Palette(
     _inks(15, 7, 8, 14, 13, 11, 10, 9, 12),
@@ -87,8 +94,8 @@ _DARK_16 = Palette(
         wall=(0, 7),
         **_TAGS_16,
     ),
-    [(15, 4), (0, 6), (0, 14)],
-    [(15, 1), (0, 3), (0, 11)],
+    [(15, 4), (15, 5), (0, 13)],
+    [(0, 2)],
 )
 _LIGHT_16 = Palette(
     _inks(0, 0, 8, 4, 5, 1, 2, 1, 4),
@@ -103,8 +110,8 @@ _LIGHT_16 = Palette(
         wall=(0, 7),
         **_TAGS_16,
     ),
-    [(0, 14), (0, 6), (15, 4)],
-    [(0, 11), (0, 3), (15, 1)],
+    [(0, 13), (15, 5), (15, 4)],
+    [(0, 2)],
 )
 
 
@@ -128,4 +135,6 @@ def _colours(words: list[str], palette: Palette) -> tuple[int, int]:
             forced, paper = ramp[(abs(shade) - 1) * len(ramp) // SHADES]
         else:
             ink = palette.inks.get("dim" if word == "faint" else word, ink)
+    if "edge" in words:
+        return paper, palette.grounds[""][1]
     return ink if forced is None else forced, paper

@@ -62,6 +62,7 @@ class MainScreen(Screen[None]):
         self._orders: deque[Order] = deque()
         self._job: Job[Workspace] | None = None
         self._beat: Timer | None = None
+        self._last_seen: Workspace | None = None  # while playing has run ahead of the screen
         self._looking_again = self._told_of_trouble = False
 
     def compose(self) -> ComposeResult:
@@ -102,6 +103,7 @@ class MainScreen(Screen[None]):
         saves: bool = False,
     ) -> None:
         self._orders.append(Order(work, done, refused, saves))
+        self._last_seen = None
         self._catch_up()
         self.draw()
 
@@ -130,18 +132,21 @@ class MainScreen(Screen[None]):
         self._beat = self.set_interval(self.player.interval, self._on_beat)
 
     def pause(self) -> None:
+        """At the step on the screen, so that a slow link has no further frame to carry."""
         if self._beat is not None:
             self._beat.stop()
-        self._beat = None
+        if self._last_seen is not None and self._job is None:
+            self.workspace = self._last_seen
+        self._beat = self._last_seen = None
 
     def _on_beat(self) -> None:
         if self._job is None and self.is_active:
-            command = self.player.command
+            command, self._last_seen = self.player.command, self._last_seen or self.workspace
             self._orders.append(
                 Order(lambda workspace, progress: workspace.obeying(command, progress))
             )
             self._catch_up()
-            self.painter.paint(for_a_key=not self.playing, in_pieces=self.playing)
+            self.painter.paint(for_a_key=not self.playing)
 
     def _catch_up(self) -> None:
         """Take in finished work and start what waits, without waiting for anything slow."""
@@ -154,6 +159,7 @@ class MainScreen(Screen[None]):
                 return
             job, order, self._job = self._job, self._orders.popleft(), None
             if isinstance(job.error, BadInput):
+                self._last_seen = None
                 self.pause()
                 (order.refused or self.complain)(job.error)
                 continue
@@ -180,9 +186,10 @@ class MainScreen(Screen[None]):
         )
 
     def draw(self) -> None:
-        self.painter.paint(for_a_key=True, in_pieces=self.playing)
+        self.painter.paint(for_a_key=True)
 
     def _lines(self) -> Block:
+        self._last_seen = None
         if speed.trouble() and not self._told_of_trouble:
             self.notice = say("main.uncompiled", reason=speed.trouble()), "warn"
             self._told_of_trouble = self._job is None

@@ -20,11 +20,11 @@ def fields(scenario: Scenario) -> list[Field]:
         found.append(
             Field("policy.epsilon", say("dialog.epsilon"), _typed(scenario.table.policy.epsilon))
         )
-    for learner, table in zip(scenario.learners, scenario.table.learners, strict=True):
+    pairs = zip(scenario.learners, scenario.table.learners, strict=True)
+    for number, (learner, table) in enumerate(pairs, 1):
         for key, value in _settings(learner, table).items():
-            found.append(
-                Field(f"{learner.name}.{key}", say(f"dialog.{key}", name=learner.name), value)
-            )
+            label = say(f"dialog.{key}", name=learner.name)
+            found.append(Field(f"{learner.name}.{key}", label, value, f"learners[{number}].{key}"))
     if scenario.episodes is None:
         found.append(Field("seed", say("dialog.seed"), str(scenario.seed)))
     else:

@@ -13,7 +13,7 @@ from td_tui.views.board.layout import visible
 from td_tui.views.board.panels import learner_style, name_of
 from td_tui.views.drawing.axes import counting
 from td_tui.views.drawing.lines import Block, Span, heads, rule, table, window_around
-from td_tui.views.drawing.plot import Series, level, side_by_side
+from td_tui.views.drawing.plot import Series, level, plot
 from td_tui.views.frame import Frame, under_way
 
 
@@ -25,7 +25,7 @@ def state_view(frame: Frame) -> Block:
     if findings.result is None:
         return block + under_way(frame, findings)
     block += _summary(frame, findings.result)
-    rows = max((frame.height - len(block)) * 2 // 5, 3)
+    rows = max((frame.height - len(block)) // 2, 6)
     block += _curves(frame.sized(height=rows), findings.result)
     block.append(rule(say("main.latest"), frame.width))
     return block + _latest(frame.sized(height=frame.height - len(block)), findings.result)
@@ -57,13 +57,16 @@ def _summary(frame: Frame, found: History) -> Block:
 
 def _curves(frame: Frame, found: History) -> Block:
     cursor, state = frame.cursor, frame.cursor.state
-    x, plots = counting(cursor.moment.step), []
-    for one in visible(cursor, frame.width):
+    x, shown, series = counting(cursor.moment.step), visible(cursor, frame.width), []
+    truths = {float(one.truth[state]): one for one in shown if one.truth is not None}
+    for value, one in truths.items():
+        whose = f" ({one.learner.name})" * (len(truths) > 1)
+        series.append(level(value, x, say("main.true") + whose))
+    for one in shown:
         steps, values = found.curves[one.index]
         line = np.append(steps, cursor.moment.step), np.append(values, one.values[state])
-        truth = [] if one.truth is None else [level(float(one.truth[state]), x, say("main.true"))]
-        plots.append([*truth, Series(*line, learner_style(one.index), one.learner.name)])
-    return side_by_side(plots, frame.width, frame.height, x, say("main.steps"))
+        series.append(Series(*line, learner_style(one.index), one.learner.name))
+    return plot(series, frame.width, frame.height, x, x_label=say("main.steps"))
 
 
 def _latest(frame: Frame, found: History) -> Block:

@@ -1,7 +1,7 @@
 """The arithmetic of this event, and what the other learners are doing meanwhile."""
 
 import re
-from itertools import chain, repeat
+from collections.abc import Sequence
 
 from td_tui.explain.numbers import short
 from td_tui.explain.reading import how_read
@@ -12,11 +12,27 @@ from td_tui.explain.working import Equation, Working, working
 from td_tui.learning.engine.records import APPLIED
 from td_tui.session.learner_state import WHOLE, LearnerState
 from td_tui.views.board.panels import READ, WRITTEN, name_of
-from td_tui.views.drawing.lines import Block, Line, Span, tall, width_of, with_aside, wrapped
+from td_tui.views.drawing.lines import Block, Line, Span, indented, width_of, with_aside, wrapped
 from td_tui.views.frame import Frame
+from td_tui.views.number_line import number_line
+from td_tui.views.strip import strip
 
-IN_FULL, IN_BRIEF = 5, 2  # rows
+IN_FULL, WAITING = 6, 3  # rows that a learner usually takes
 PARTS = ("target", "error", "update")  # as lessons name the three lines
+
+# Where rows are short, lines give way from the last of these to the first.
+NEEDED, EVIDENCE, PICTURE, EXTRA, PADDING = range(5)
+Ranked = list[tuple[int, Line]]
+
+
+def rows_for(learner_states: Sequence[LearnerState], is_roomy: bool) -> int:
+    """Enough for any event, so that nothing jumps between presses."""
+    waiting = sum(not one.learner.method.is_prompt for one in learner_states)
+    if not is_roomy:
+        others = len(learner_states) - 1
+        return IN_FULL + others + (WAITING - 1) * min(waiting, 2)
+    at_once = max(sum(not one.learner.method.waits for one in learner_states), 1)
+    return (IN_FULL + 2) * at_once + 2 * (len(learner_states) - at_once + waiting)
 
 
 def work(frame: Frame, learner_states: list[LearnerState]) -> Block:
@@ -26,34 +42,23 @@ def work(frame: Frame, learner_states: list[LearnerState]) -> Block:
     in_full = [one for one in learner_states if one.update]
     if not in_full or (IN_FULL - 1) * len(in_full) + len(learner_states) > frame.height:
         in_full = [frame.cursor.featured]
-    drawn = [
-        (_in_full if one in in_full and one.update else _in_brief)(frame, one)
-        for one in learner_states
-    ]
-    # Blocks keep their usual heights while they can, so that nothing jumps between presses.
-    rows = [
-        max(len(block), IN_FULL if one in in_full else IN_BRIEF)
-        for one, block in zip(learner_states, drawn, strict=True)
-    ]
-    spaced = sum(rows) + len(rows) <= frame.height
-    while sum(rows) > frame.height:
-        padded = [at for at, block in enumerate(drawn) if rows[at] > len(block)]
-        brief = [at for at, one in enumerate(learner_states) if one not in in_full and rows[at] > 1]
-        rows[(padded or brief or [rows.index(max(rows))])[-1]] -= 1
-    return [
-        line
-        for block, count in zip(drawn, rows, strict=True)
-        for line in tall(block, count + spaced)
-    ]
+    lines: Ranked = []
+    for one in learner_states:
+        is_full = one in in_full and one.update is not None
+        block = (_in_full if is_full else _in_brief)(frame, one)
+        lines += block + [(PADDING, [])] * max(is_full * (IN_FULL + 1) - len(block) + 1, 1)
+    while len(lines) > frame.height:
+        del lines[max(range(len(lines)), key=lambda at: (lines[at][0], at))]
+    return [line for _, line in lines]
 
 
 def _before_the_start(frame: Frame, learner_states: list[LearnerState]) -> Block:
-    block = [line for one in learner_states for line in _in_brief(frame, one)]
+    block = [line for one in learner_states for _, line in _in_brief(frame, one)]
     if frame.narrated:
         return block
     scenario = frame.cursor.scenario
     about = wrapped(in_language(scenario.table.about), frame.width, "dim")[:2]
-    begin = [[], [Span(say("main.begin", key=frame.key_of("next")), "accent bold")]]
+    begin = [[], [Span(say("main.begin", key=frame.key_of("next")), "accent bold", action="next")]]
     if not (reading := how_read(scenario)):
         return block + about + begin
     read = wrapped(reading, frame.width)  # the rest gives way to it
@@ -70,16 +75,24 @@ def _ruled(title: Line, aside: Line, width: int) -> Line:
     return [*title, Span(" " + "─" * (width - width_of(title) - 1), "rule")]
 
 
-def _in_brief(frame: Frame, learner_state: LearnerState) -> Block:
+def _in_brief(frame: Frame, learner_state: LearnerState) -> Ranked:
     first, *rest = status(learner_state, frame.width - 2)
-    block = [_ruled([name_of(learner_state), Span(" " + first)], [], frame.width)]
-    block += ([Span("  " + line)] for line in rest)
+    block = [(NEEDED, _ruled([name_of(learner_state), Span(" " + first)], [], frame.width))]
+    block += _strip(frame, learner_state)
+    if learner_state.learner.method.waits:  # an n-step window is on the strip
+        block += ((EVIDENCE, [Span("  " + line, "dim")]) for line in rest)
     if learner_state.move and learner_state is frame.cursor.featured and not frame.cursor.shown:
-        block.insert(0, [Span(heading(learner_state), "bold")])
+        block.insert(0, (NEEDED, [Span(heading(learner_state), "bold")]))
     return block
 
 
-def _in_full(frame: Frame, learner_state: LearnerState) -> Block:
+def _strip(frame: Frame, learner_state: LearnerState) -> Ranked:
+    if learner_state.learner.method.is_prompt or learner_state.move is None:
+        return []
+    return [(EVIDENCE, line) for line in strip(frame, learner_state)]
+
+
+def _in_full(frame: Frame, learner_state: LearnerState) -> Ranked:
     cursor, update = frame.cursor, learner_state.update
     assert update is not None
     worked = working(learner_state, cursor.sutton_sign)
@@ -99,13 +112,23 @@ def _in_full(frame: Frame, learner_state: LearnerState) -> Block:
         for wording in ("main.true_value", "main.true_is"):  # the first that fits
             aside = [Span(say(wording, value=short(true)), "dim")]
             lines[-1] = with_aside(lines[-1], aside, frame.width - 2)
-    if learner_state.lines_open < WHOLE and update.fate == APPLIED:
-        lines += wrapped(givens(learner_state, worked), frame.width - 2, "accent")
-    elif note := remark(learner_state):
-        lines += wrapped(note, frame.width - 2, "dim")
-    lit = [frame.highlight.count(part) for part in PARTS[: len(worked.equations)]]
-    pointers = (Span("▸ ", "written") if is_lit else Span("  ") for is_lit in chain(lit, repeat(0)))
-    return block + [[pointer, *line] for pointer, line in zip(pointers, lines, strict=False)]
+    lit = (part in frame.highlight for part in PARTS)
+    block += (
+        [Span("▸ ", "written") if is_lit else Span("  "), *line]
+        for is_lit, line in zip(lit, lines, strict=False)
+    )
+    ranked = [(NEEDED, line) for line in block]
+    note = remark(learner_state, with_window=False)  # the strip shows it
+    notes = wrapped(note, frame.width - 2, "dim") if note else []
+    if update.fate == APPLIED and learner_state.lines_open < WHOLE:
+        notes = wrapped(givens(learner_state, worked), frame.width - 2, "accent")
+    elif update.fate == APPLIED:
+        picture = number_line(
+            update, worked.digits, learner_state.learner.method.traced, frame.width - 2
+        )
+        ranked += zip((PICTURE, EXTRA), indented(picture, 2), strict=False)
+    rank = EVIDENCE if update.fate == APPLIED and learner_state.lines_open == WHOLE else NEEDED
+    return ranked + _strip(frame, learner_state) + [(rank, line) for line in indented(notes, 2)]
 
 
 def equations(frame: Frame, worked: Working, lines_open: int = WHOLE) -> Block:

@@ -19,7 +19,7 @@ from td_tui.theory import PAGES, TOPICS
 
 Command = Callable[[Cursor, str, Progress], Cursor]
 
-TABLES = ("estimates", "values", "errors", "truth")
+TABLES = ("estimates", "values", "errors", "truth", "visits")
 VIEWS = ("main", "state", *PAGES)
 
 
@@ -143,7 +143,7 @@ def _neighbour(cursor: Cursor, down: int, across: int) -> int:
         return cursor.lead.move.state if cursor.lead.move else cursor.lead.run.agent.state
     state = cursor.state
     beyond = np.arange(state, world.size if down + across > 0 else -1, down + across)
-    if grid and grid.holds(state) and cursor.view not in ("state", "convergence"):
+    if grid and grid.holds(state) and cursor.view not in ("state", "sums"):
         row, column = divmod(state, grid.width)
         cells = np.arange(grid.height * grid.width).reshape(grid.height, grid.width)
         beyond = cells[row::down, column] if down else cells[row, column::across]
@@ -189,9 +189,9 @@ def _main(cursor: Cursor, _: str, __: Progress) -> Cursor:
 def _table(cursor: Cursor, name: str, _: Progress) -> Cursor:
     scenario = cursor.scenario
     offered = ["estimates", *["values"] * any(one.by_action for one in scenario.learners)]
-    if name in ("errors", "truth") or offered == ["estimates"]:
+    if name in ("errors", "truth"):
         scenario.need_model()
-    offered += ["errors", "truth"] * scenario.has_model
+    offered += ["errors", "truth"] * scenario.has_model + ["visits"]
     following = (
         offered[(offered.index(cursor.table) + 1) % len(offered)]
         if cursor.table in offered

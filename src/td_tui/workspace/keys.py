@@ -107,7 +107,7 @@ class Keys:
 
     def action_for(self, key: str, character: str | None) -> str | None:
         typed = plain_key(character or "").replace(" ", "space")
-        return self.actions.get(typed) or self.actions.get(key)
+        return self.actions.get(typed) or self.actions.get(key) or self.actions.get(typed.lower())
 
     def labels(self, action: str) -> list[str]:
         return [

@@ -1,5 +1,6 @@
 """What the scenario's own learners do over many runs."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -24,8 +25,8 @@ from td_tui.views.board.layout import visible
 from td_tui.views.board.panels import learner_style, name_of
 from td_tui.views.comparison import figure, unit_of
 from td_tui.views.drawing.axes import Axis
-from td_tui.views.drawing.lines import Block, Span, beside, heads, table, wrapped
-from td_tui.views.drawing.plot import Series, level, side_by_side
+from td_tui.views.drawing.lines import Block, Span, heads, table, wrapped
+from td_tui.views.drawing.plot import Series, level, panels, plot
 from td_tui.views.frame import Frame, NotYet, under_way
 
 RUNS = 100
@@ -74,28 +75,25 @@ def _settings(frame: Frame) -> Block:
     learners = _learners(scenario, alike)
     line = []
     for one in visible(frame.cursor, frame.width):
-        line += [name_of(one), Span(f" {settings_in_words(learners[one.index])}   ")]
+        line += [
+            name_of(one),
+            Span(f" {settings_in_words(learners[one.index])}   ", action="settings"),
+        ]
     if tuple(_learners(scenario, True)) != scenario.learners:
         line.append(
             Span(
-                say(f"theory.{'alike' if alike else 'unlike'}", key=frame.key_of("alike")), "accent"
+                say(f"theory.{'alike' if alike else 'unlike'}", key=frame.key_of("alike")),
+                "accent",
+                action="alike",
             )
         )
     return wrapped(line, frame.width)
 
 
-def _names(frame: Frame, about: str) -> Block:
-    shown = visible(frame.cursor, frame.width)
-    each = (frame.width + 2) // len(shown) - 2
-    return beside(
-        [[[name_of(one), Span(f" {about}", "dim")]] for one in shown], [each] * len(shown)
-    )
-
-
 def _mse(frame: Frame) -> Block:
     check_acts(frame.cursor.scenario.process, frame.cursor.state)
     top, result, waiting = _settings(frame), _result(frame), under_way(frame, _job(frame))
-    state, plots, claims = frame.cursor.state, [], []
+    state, claims, plots = frame.cursor.state, [], defaultdict[str, list[Series]](list)
     titles = ("bias_squared", "variance", "mse", "bias", "bias_visited")
     rows: list[Sequence[Span | str]] = [
         heads(say("theory.at_end"), *(say(f"theory.{one}") for one in titles))
@@ -106,13 +104,8 @@ def _mse(frame: Frame) -> Block:
             bias = exactly(tally.bias[:, state], tally.size)
             variance = exactly(np.sqrt(tally.variance[:, state]), tally.size) ** 2
             parts = {"bias_squared": bias**2, "variance": variance, "mse": bias**2 + variance}
-        styles = ("series4", "series3", "")
-        plots.append(
-            [
-                Series(result.at, ys, style, say(f"theory.{name}"))
-                for (name, ys), style in zip(parts.items(), styles, strict=True)
-            ]
-        )
+        for name, ys in parts.items():
+            plots[name].append(Series(result.at, ys, learner_style(one.index), one.learner.name))
         doubt = short(2 * float(np.sqrt(variance[-1] / max(tally.runs - 1, 1))), 1)
         visitors = int(tally.visitors[-1, state])
         among = figure(tally, tally.bias_if_visited[-1, state]) if visitors else "?"
@@ -131,43 +124,59 @@ def _mse(frame: Frame) -> Block:
             )
         ):
             claims += wrapped(f"{one.learner.name}: {claim}", frame.width, "dim")
-    top += _names(frame, say("theory.log_scale"))
     foot = table(rows, "lrrrrr") + (waiting or claims + comment(frame, "two_errors"))
-    x = Axis(0, result.span.count)
+    x, height = Axis(0, result.span.count), room(frame, top, foot) - 1
+    y = Axis.around(*(one.ys for series in plots.values() for one in series), log=True)
+    drawn = list(plots)[: 2 + (frame.width >= 110)]  # the table has their sum
     return (
         top
-        + side_by_side(plots, frame.width, room(frame, top, foot), x, unit_of(result), log=True)
+        + panels(
+            [
+                [Span(say(f"theory.{name}"), "bold"), Span(" " + say("theory.log_scale"), "dim")]
+                for name in drawn
+            ],
+            lambda at, width: plot(plots[drawn[at]], width, height, x, y, unit_of(result)),
+            frame.width,
+        )
         + foot
     )
+
+
+def _band(mean: Series, spread: np.ndarray) -> list[Series]:
+    with np.errstate(all="ignore"):
+        edges = [mean.ys + sign * spread for sign in (-1, 1)]
+    return [*(Series(mean.xs, ys, mean.style, dashed=True) for ys in edges), mean]
 
 
 def _spread(frame: Frame) -> Block:
     check_acts(frame.cursor.scenario.process, frame.cursor.state)
     top, result, waiting = _settings(frame), _result(frame), under_way(frame, _job(frame))
     state, x = frame.cursor.state, Axis(0, result.span.count)
-    estimates, errors, finals = [], [], []
+    estimates, errors, finals, truths = [], [], [], dict[float, None]()
     for one in visible(frame.cursor, frame.width):
-        tally, style = result.tallies[one.index], learner_style(one.index)
-
-        def band(mean: np.ndarray, spread: np.ndarray, style: str = style) -> list[Series]:
-            with np.errstate(all="ignore"):
-                edges = [Series(result.at, mean + sign * spread, "dim") for sign in (-1, 1)]
-            return [*edges, Series(result.at, mean, style, say("theory.mean"))]
-
-        truth = level(float(tally.truth[state]), x, say("main.true"))
-        estimates.append([truth, *band(tally.mean[:, state], np.sqrt(tally.variance[:, state]))])
-        errors.append(band(tally.rmse, tally.rmse_spread))
+        tally, look = result.tallies[one.index], (learner_style(one.index), one.learner.name)
+        truths[float(tally.truth[state])] = None
+        deviation = np.sqrt(tally.variance[:, state])
+        estimates += _band(Series(result.at, tally.mean[:, state], *look), deviation)
+        errors += _band(Series(result.at, tally.rmse, *look), tally.rmse_spread)
         final, spread = figure(tally, tally.rmse[-1]), figure(tally, tally.rmse_spread[-1], 2)
         finals.append(f"{one.learner.name} {final} ± {spread}")
     foot = waiting or wrapped(
         say("theory.spread_final", finals=", ".join(finals)), frame.width, "bold"
     )
     foot += comment(frame, "spread_key")
-    rows = room(frame, top, foot) - 2
-    top += _names(frame, say("theory.estimate_of", state=state_name(frame)))
-    top += side_by_side(estimates, frame.width, rows - rows // 2, x, unit_of(result))
-    top += _names(frame, say("theory.rmse_all"))
-    return top + side_by_side(errors, frame.width, rows // 2, x, unit_of(result)) + foot
+    plots = ([*estimates, *(level(value, x, say("main.true")) for value in truths)], errors)
+    titles = (say("theory.estimate_of", state=state_name(frame)), say("theory.rmse_all"))
+    height = room(frame, top, foot) - 1
+    return (
+        top
+        + panels(
+            [[Span(title, "bold")] for title in titles],
+            lambda at, width: plot(plots[at], width, height, x, x_label=unit_of(result)),
+            frame.width,
+        )
+        + foot
+    )
 
 
 def figures(frame: Frame, state: int) -> dict[str, Figure]:

@@ -1,5 +1,7 @@
 """Whether this learner meets the convergence theorem's conditions, entry by entry."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from td_tui.explain.numbers import short
@@ -8,22 +10,21 @@ from td_tui.explain.working import tables_of
 from td_tui.learning.learner import Learner
 from td_tui.learning.method import Theorem
 from td_tui.learning.schedule import Schedule
-from td_tui.theory.convergence.outlook import Outlook, brief_label, outlook, visits_in_words
-from td_tui.theory.topic import Page, comment, prose, room
+from td_tui.theory.convergence.outlook import Outlook, brief_label, outlook_of, visits_in_words
+from td_tui.theory.topic import Page, prose, room
+from td_tui.views.board.layout import tables_beside
+from td_tui.views.board.panels import counted, learner_style
+from td_tui.views.drawing.axes import Axis, counting
 from td_tui.views.drawing.lines import (
     Block,
-    Line,
     Span,
     beside,
-    heads,
     indented,
-    table,
-    window_around,
     wrapped,
 )
+from td_tui.views.drawing.plot import Series, panels, plot
 from td_tui.views.frame import Frame
 
-UNVISITED, STARVED = "○", "!"
 _SIGNS = {True: Span("✓ ", "good bold"), False: Span("✗ ", "warn bold"), None: Span("? ", "bold")}
 
 
@@ -35,14 +36,13 @@ def _title(frame: Frame) -> dict[str, object]:
 
 def _draw(frame: Frame) -> Block:
     scenario, learner = frame.cursor.scenario, frame.cursor.focused.learner
-    found, explore, top = None, learner.explore, []
+    found, top = outlook_of(frame), []
     endless: bool | None = False  # whether every entry is updated for ever
     if scenario.episodes is not None:
         visits = say("theory.visits_recorded")
-    elif explore and not (explore.constant and explore.c):
+    elif found is None:
         endless, visits = None, say("theory.visits_fading")
     else:
-        found = frame.result(outlook, scenario.process, learner)
         endless, visits = found.covers_all, visits_in_words(scenario.world, learner, found)
     alpha = learner.alpha
     is_good = alpha.sum_diverges and alpha.squares_converge
@@ -55,8 +55,8 @@ def _draw(frame: Frame) -> Block:
         )
     top += _verdict(frame, endless, visits)
     top += prose(frame, _conclusion(learner, scenario.gamma, is_good and bool(endless)), "bold")
-    foot = comment(frame, "convergence_key", unvisited=UNVISITED, starved=STARVED)
-    return top + _sums(frame.sized(height=room(frame, top, foot)), found) + foot
+    top += [[]] * (frame.height - len(top) > 13)
+    return top + _pictures(frame.sized(height=room(frame, top)), bool(endless))
 
 
 def _schedule(alpha: Schedule, endless: bool, found: Outlook | None) -> str:
@@ -86,36 +86,55 @@ def _conclusion(learner: Learner, gamma: float, holds: bool) -> str:
     return "theorem_holds" if holds else "theorem_fails"
 
 
-def _sums(frame: Frame, found: Outlook | None) -> Block:
+def _pictures(frame: Frame, endless: bool) -> Block:
+    """The two sums at the selected state, solid as far as it has come; and every state's count."""
     learner_state, world = frame.cursor.focused, frame.cursor.scenario.world
-    learner, size = learner_state.learner, len(learner_state.table)
-    entries = np.arange(size) if learner.by_action else world.acting
-    selected, tables = learner.entries(world, frame.cursor.state), learner.method.tables
-    across, down = max((frame.width + 2) // 40, 1), frame.height - 1
-    at = min(int(np.searchsorted(entries, selected.start)), len(entries) - 1) * tables
-    page = window_around(at, len(entries) * tables, across * down)
-    down, shown = -(-len(page) // across), 6 if learner.has_alpha else 3
+    learner, counts = learner_state.learner, learner_state.counts
+    by_state = (
+        np.bincount(world.owner, counts, world.size).astype(int) if learner.by_action else counts
+    )
+    visits, scale = counted([Span(say("theory.updates_so_far"), "bold")], by_state)
+    width = min(max(6 * world.grid.width, 30), frame.width // 2) if world.grid else frame.width // 3
+    entries = learner.entries(world, frame.cursor.state)
+    if not learner.has_alpha or not len(entries):
+        return tables_beside(frame, None, [visits], scale, [frame.cursor.state], "updates")
+    entry = min(entries, key=learner_state.counts_by_weight.item)
+    alpha, n = learner.alpha, learner_state.counts_by_weight.item(entry)
+    x = counting(2 * n, 100)
+    label = brief_label(world, learner, entry) + tables_of(world, learner, 0)[0]
 
-    def row(index: int) -> Line:
-        entry, weight = int(entries[index // tables]), index % tables * size
-        n, alpha = int(learner_state.counts_by_weight[weight + entry]), learner.alpha
-        marks = UNVISITED * (n == 0) + STARVED * bool(found and not found.possibly[entry])
-        label = brief_label(world, learner, entry)[:9] + tables_of(world, learner, weight)[0]
-        sums = (short(alpha.at(n + 1), 2), short(alpha.total(n), 3), short(alpha.total(n, 2), 3))
-        style = (
-            "selected_tag" if entry in selected else "warn" if STARVED in marks else "dim" * (not n)
-        )
-        state = learner.state_of(world, entry)
-        return [Span(cell, style, state) for cell in (label, marks, f"{n:,}", *sums)[:shown]]
+    def curve(at: int, width: int) -> Block:
+        ahead, so_far = (_totals(alpha, at + 1, last) for last in (int(x.high), n))
+        series = [
+            Series(*ahead, "dim", dashed=True),
+            Series(*so_far, learner_style(learner_state.index)),
+        ]
+        return plot(series, width, frame.height - 2, x, Axis.around(0, ahead[1]), "n")
 
-    head = heads("", "  ", "    n", say("theory.next_alpha"), "    Σα", "   Σα²")[:shown]
-    blocks = [
-        table([head, *map(row, page[first : first + down])], "llrrrr", gap=1)
-        for first in range(0, len(page), down)
+    titles = [
+        [_SIGNS[alpha.sum_diverges], Span(f"Σα {'=' if alpha.sum_diverges else '<'} ∞", "bold")],
+        [
+            _SIGNS[alpha.squares_converge],
+            Span(f"Σα² {'<' if alpha.squares_converge else '='} ∞", "bold"),
+        ],
     ]
-    return beside(blocks, [(frame.width + 2) // across - 2] * len(blocks))
+    if not endless:  # the verdicts are of sums that go on for ever
+        titles = [[Span("Σα", "bold")], [Span("Σα²", "bold")]]
+    sums = {"sum": short(alpha.total(n), 3), "squares": short(alpha.total(n, 2), 3)}
+    widths = [frame.width - width - 2, width]
+    the_map = tables_beside(
+        frame.sized(width, frame.height - 1), None, [visits], scale, [frame.cursor.state], "updates"
+    )
+    now = say("theory.sums_at", entry=label, count=n, **sums)
+    return [*beside([panels(titles, curve, widths[0]), the_map], widths), [Span(now)]]
+
+
+@lru_cache(maxsize=16)
+def _totals(alpha: Schedule, power: int, last: int) -> tuple[list[int], list[float]]:
+    counts = np.unique((last * np.linspace(0, 1, 30) ** 2).round().astype(int)).tolist()
+    return counts, [alpha.total(n, power) for n in counts]
 
 
 PAGE = Page(
-    "convergence", _draw, "next forward main focus settings", needs_model=False, title=_title
+    "convergence", _draw, "next forward settings state focus", needs_model=False, title=_title
 )

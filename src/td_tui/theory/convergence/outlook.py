@@ -15,6 +15,7 @@ from td_tui.model.reach import closed_classes
 from td_tui.model.world import NONE, Flags, Floats, Ints, World
 from td_tui.problems import some
 from td_tui.progress import Progress
+from td_tui.views.frame import Frame
 
 
 class Outlook(NamedTuple):
@@ -48,6 +49,15 @@ def outlook(process: Process, learner: Learner, _: Progress) -> Iterator[Outlook
         surely, possibly = (one[world.owner] & (walked.policy > 0) for one in (surely, possibly))
     is_noisy = bool((_noise(learner.aim(process), learner)[possibly] > 0).any())
     yield Outlook(entries, surely, possibly, is_noisy, can_update)
+
+
+def outlook_of(frame: Frame) -> Outlook | None:
+    """Of the learner in focus. None where the moves are recorded, or exploring fades."""
+    scenario, learner = frame.cursor.scenario, frame.cursor.focused.learner
+    fades = learner.explore is not None and not (learner.explore.constant and learner.explore.c)
+    if scenario.episodes is not None or fades:
+        return None
+    return frame.result(outlook, scenario.process, learner)
 
 
 def _noise(aim: Process, learner: Learner) -> Floats:

@@ -19,7 +19,7 @@ from td_tui.theory.topic import About, Figure, Page, room, tenfold
 from td_tui.views.board.panels import learner_style
 from td_tui.views.comparison import figure
 from td_tui.views.drawing.axes import Axis
-from td_tui.views.drawing.lines import Block, Span, heads, table, wrapped
+from td_tui.views.drawing.lines import Block, Span, clipped, heads, table, wrapped
 from td_tui.views.drawing.plot import Series, plot
 from td_tui.views.frame import Frame
 
@@ -28,32 +28,44 @@ RACERS = (DECAYING, CONSTANT, RUNNING_MEAN, Schedule(1.0, 0.0, 2.0))
 
 
 @slow
-def race(scenario: Scenario, steps: int, progress: Progress) -> Iterator[Comparison]:
+def race(
+    scenario: Scenario, alphas: tuple[Schedule, ...], steps: int, progress: Progress
+) -> Iterator[Comparison]:
     td = scenario.learners[0]
-    entrants = [Entrant(str(alpha), scenario, replace(td, alpha=alpha)) for alpha in RACERS]
+    entrants = [Entrant(str(alpha), scenario, replace(td, alpha=alpha)) for alpha in alphas]
     return comparing(entrants, 1, Length(steps, False), progress, logarithmic=True, by_state=False)
 
 
+def _racers(frame: Frame) -> dict[Schedule, str]:
+    """The usual four and up to two of the user's, each with the first learner that has it."""
+    own = {one.alpha: one.name for one in reversed(frame.cursor.scenario.learners) if one.has_alpha}
+    others = [alpha for alpha in reversed(own) if alpha not in RACERS][:2]
+    return {alpha: own.get(alpha, "") for alpha in (*RACERS, *others)}
+
+
 def _raced(frame: Frame) -> Comparison:
-    return frame.result(race, subject_of(frame.cursor).scenario, frame.cursor.settings.steps)
+    return frame.result(
+        race, subject_of(frame.cursor).scenario, tuple(_racers(frame)), frame.cursor.settings.steps
+    )
 
 
 def _draw(frame: Frame) -> Block:
     subject, steps, result = subject_of(frame.cursor), frame.cursor.settings.steps, _raced(frame)
     found = frame.result(outlook, subject.process, subject.td)
     first = say("theory.rmse_from", first=short(result.tallies[0].rmse[0], 3))
-    rows: list[Sequence[Span | str]] = [heads("α", "Σα = ∞", "Σα² < ∞", first, "")]
-    series = []
-    for index, (alpha, tally) in enumerate(zip(RACERS, result.tallies, strict=True)):
+    rows: list[Sequence[Span | str]] = [heads("", "α", "Σα = ∞", "Σα² < ∞", first, "")]
+    series, racers = [], _racers(frame)
+    for index, (alpha, tally) in enumerate(zip(racers, result.tallies, strict=True)):
         style, met = (
             learner_style(index),
             (alpha.sum_diverges and found.covers_all, alpha.squares_converge),
         )
         signs = (Span("✓", "good") if holds else Span("✗", "warn") for holds in met)
         error, note = Span(figure(tally, tally.rmse[-1]), "bold"), Span(_note(alpha, found), "dim")
-        rows.append([Span(str(alpha), f"{style} bold"), *signs, error, note])
+        owner = Span(clipped(racers[alpha], 10), "dim", action="settings")
+        rows.append([owner, Span(str(alpha), f"{style} bold"), *signs, error, note])
         series.append(Series(result.at[1:], tally.rmse[1:], style, str(alpha)))
-    foot = table(rows, "lrrrl")
+    foot = table(rows, "llrrrl", gap=2 - (frame.width < 90))
     if not found.covers_all:
         foot += wrapped(
             visits_in_words(subject.process.world, subject.td, found), frame.width, "warn"
@@ -88,7 +100,7 @@ def figures(frame: Frame) -> dict[str, Figure]:
 PAGE = Page(
     "race",
     _draw,
-    "length=less,more main",
+    "length=less,more own_alpha=settings main",
     About.PREDICTION,
     samples=True,
     title=lambda frame: {"steps": frame.cursor.settings.steps},

@@ -70,7 +70,8 @@ def _switches(frame: Frame) -> Block:
             Span(f"{'●' if on else '○'} {side}", "bold" if on else "dim")
             for side, on in zip(sides, chosen, strict=True)
         )
-        return [Span(frame.key_of(key), "accent bold"), say(f"theory.{name}"), *options]
+        spans = (Span(frame.key_of(key), "accent bold"), Span(say(f"theory.{name}")), *options)
+        return [span._replace(action=key) for span in spans]
 
     dials = frame.cursor.settings
     return table(

@@ -26,6 +26,8 @@ async def editor(main_screen: MainScreen) -> None:
 
 async def press(main_screen: MainScreen, action: str | None, character: str | None) -> None:
     key = action if action in MOVES and action != "stay" else plain_key(character or "")
+    if key not in editing.characters(editing.draft_of(main_screen.workspace)):
+        key = key.lower()  # Caps Lock
 
     def draw(workspace: Workspace, progress: Progress) -> Workspace:
         return editing.edited(workspace, partial(editing.keyed, key=key, progress=progress))

@@ -18,26 +18,38 @@ from td_tui.workspace.workspace import Workspace
 
 async def next_event(main_screen: MainScreen) -> None:
     main_screen.pause()
-    cursor = main_screen.cursor
-    if (
-        not cursor.quiz
-        or cursor.lines_open == WHOLE
-        or cursor.view != "main"
-        or main_screen.workspace.on_script
-    ):
-        main_screen.command("next")
-        return
+    if _has_a_question(main_screen):
+        await _question(main_screen)
+    else:
+        main_screen.command("next", partial(_ask_at_once, main_screen))
 
+
+def _has_a_question(main_screen: MainScreen) -> bool:
+    cursor = main_screen.cursor
+    is_open = cursor.quiz and cursor.lines_open != WHOLE and cursor.view == "main"
+    return is_open and not main_screen.workspace.on_script
+
+
+def _ask_at_once(main_screen: MainScreen, praise: str = "") -> None:
+    if _has_a_question(main_screen):
+        main_screen.app.call_next(_question, main_screen, praise and praise + " ")
+    elif praise:
+        main_screen.tell(praise, "good")
+
+
+async def _question(main_screen: MainScreen, praise: str = "") -> None:
     def answer(typed: Typed, workspace: Workspace, progress: Progress) -> Workspace:
         return workspace.obeying(f"answer {typed['number']}", progress)
 
     def done(typed: Typed) -> None:
-        if typed["number"].strip():
-            main_screen.tell(say("main.right"), "good")
+        _ask_at_once(main_screen, say("main.right") if typed["number"].strip() else "")
 
+    if not (_has_a_question(main_screen) and main_screen.is_active):
+        return
+    cursor = main_screen.cursor
     line = working(cursor.featured, cursor.sutton_sign).equations[cursor.lines_open].left
     question = Field("number", say("dialog.quiz", line=line))
-    await ask(main_screen, "", say("dialog.quiz_keys"), [question], answer, done, Question)
+    await ask(main_screen, "", praise, [question], answer, done, Question)
 
 
 async def lessons(main_screen: MainScreen) -> None:

@@ -4,30 +4,35 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 
 from td_tui.model.world import Grid
-from td_tui.views.board.cells import COMPASS, map_cell, value_cell
+from td_tui.views.board.cells import map_cell, number_room, value_cell
 from td_tui.views.board.panels import Values, Walk
 from td_tui.views.drawing.heat import Scale
-from td_tui.views.drawing.lines import Block, Line, Span, apart, centred
+from td_tui.views.drawing.lines import Block, Line, Span, centred, titled
 from td_tui.views.frame import Frame
 
 TALLEST = 4
+TILE, FLAT_TILE = (6, 2), (7, 1)  # the least room for a value
+Box = tuple[int, int]
 
 
-def least_cell(grid: Grid, table: Values) -> tuple[int, int]:
-    return COMPASS if table.by_direction else (6, 1)
+def share(grid: Grid, box: Box, cell: Box) -> float:
+    """How much of the grid a box shows, under its title."""
+    across, down = box[0] // cell[0] / grid.width, (box[1] - 1) // cell[1] / grid.height
+    return min(max(across, 0), 1) * min(max(down, 0), 1)
 
 
 def world_grid(frame: Frame, grid: Grid, walk: Walk, at: Sequence[int], key: object) -> Block:
     world, room = frame.cursor.scenario.world, frame.height - 1 - bool(grid.wind)
-    width = max(min(frame.width // grid.width, 2 * TALLEST), 2)
+    width = max(min(frame.width // grid.width, 2 * TALLEST), 2 + bool(walk.heat))
     height = max(min(room // grid.height, width - 1, TALLEST), 1)
-    marked = _marked(frame)
+    width, chosen = min(width, 2 * height + 2), marked(frame)
 
     def cell(state: int) -> Block:
-        return map_cell(world, grid, walk, state, (width, height), state in marked)
+        return map_cell(world, grid, walk, state, (width, height), state in chosen)
 
     rows, columns = _window(frame, grid, (key, "world"), at, room // height, frame.width // width)
-    block = _laid_out(grid, walk.title, rows, columns, cell, frame.width)
+    title = _title(grid, walk.title, [], rows, columns, frame.width)
+    block = [title, *laid_out(grid, rows, columns, cell)]
     if grid.wind:
         gusts = (f"↑{gust}" if gust > 0 else f"↓{-gust}" if gust else "" for gust in grid.wind)
         block.append(
@@ -39,24 +44,27 @@ def world_grid(frame: Frame, grid: Grid, walk: Walk, at: Sequence[int], key: obj
 def value_grid(
     frame: Frame, grid: Grid, table: Values, scale: Scale, at: Sequence[int], key: object
 ) -> Block:
-    world, room = frame.cursor.scenario.world, frame.height - 1
-    least_width, least_height = least_cell(grid, table)
-    if grid.height > room:
-        # It scrolls whatever we do, so cells may as well have room for their names.
-        least_width = max(least_width, len(world.names[grid.width * grid.height - 1]) + 1)
-        least_height = max(least_height, 2)
-    width = max(min(frame.width // grid.width, 3 * TALLEST + 3 * table.by_direction), least_width)
-    height = max(min(room // grid.height, width // 2, TALLEST), least_height)
-    marked = _marked(frame)
+    world, room, box = frame.cursor.scenario.world, frame.height - 1, (frame.width, frame.height)
+    is_flat = share(grid, box, TILE) < 1 == share(grid, box, FLAT_TILE)
+    least = max(TILE[0], len(world.names[grid.width * grid.height - 1]) + 3)
+    width = max(min(frame.width // grid.width, 3 * TALLEST), least)
+    height = 1 if is_flat else max(min(room // grid.height, width // 2, TALLEST), TILE[1])
+    decimals, chosen = table.decimals(number_room((width, height)), scale), marked(frame)
 
     def cell(state: int) -> Block:
-        return value_cell(world, grid, table, scale, state, (width, height), state in marked)
+        return value_cell(
+            world, grid, table, scale, decimals, state, (width, height), state in chosen
+        )
 
     rows, columns = _window(frame, grid, (key, "values"), at, room // height, frame.width // width)
-    return _laid_out(grid, table.title, rows, columns, cell, frame.width)
+    across = min(max(len(columns) * width - 1, 30), frame.width)
+    return [
+        _title(grid, table.title, table.aside, rows, columns, across),
+        *laid_out(grid, rows, columns, cell),
+    ]
 
 
-def _marked(frame: Frame) -> set[int | None]:
+def marked(frame: Frame) -> set[int | None]:
     numbers = frame.cursor.scenario.world.numbers if frame.highlight else {}
     return {frame.cursor.selected, *map(numbers.get, frame.highlight)}
 
@@ -71,12 +79,14 @@ def _window(
     )
 
 
-def _laid_out(
-    grid: Grid, title: Line, rows: range, columns: range, cell: Callable[[int], Block], width: int
-) -> Block:
+def _title(grid: Grid, title: Line, aside: Line, rows: range, columns: range, width: int) -> Line:
     hidden = (columns.start > 0, rows.start > 0, rows.stop < grid.height, columns.stop < grid.width)
     more = "".join(sign for sign, is_hidden in zip("◂▴▾▸", hidden, strict=True) if is_hidden)
-    block = [apart(title, [Span(more, "accent")], width) if more else title]
+    return titled(title, [*aside, Span(" " + more, "accent")] if more else aside, width)
+
+
+def laid_out(grid: Grid, rows: range, columns: range, cell: Callable[[int], Block]) -> Block:
+    block: Block = []
     for row in rows:
         cells = [cell(row * grid.width + column) for column in columns]
         block += [list(chain(*parts)) for parts in zip(*cells, strict=True)]

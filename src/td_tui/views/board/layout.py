@@ -4,18 +4,29 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from td_tui.explain.text import say
 from td_tui.model.world import Grid
 from td_tui.session.cursor import Cursor
 from td_tui.session.learner_state import LearnerState
-from td_tui.views.board.grids import TALLEST, least_cell, value_grid, world_grid
-from td_tui.views.board.panels import Values, Walk, estimates, looked_at, scale_of, truths, walk
+from td_tui.views.board.action_values import action_values
+from td_tui.views.board.chain import chain, is_chain
+from td_tui.views.board.grids import FLAT_TILE, TALLEST, TILE, Box, share, value_grid, world_grid
+from td_tui.views.board.panels import (
+    Values,
+    Walk,
+    counted,
+    estimates,
+    looked_at,
+    scale_of,
+    truths,
+    walk,
+)
 from td_tui.views.board.state_list import state_list
 from td_tui.views.drawing.heat import Scale
-from td_tui.views.drawing.lines import Block, beside, width_of
+from td_tui.views.drawing.lines import Block, Span, beside, width_of
 from td_tui.views.frame import Frame
 
 GAP = 2
-Box = tuple[int, int]
 
 
 class Arrangement(NamedTuple):
@@ -28,49 +39,59 @@ class Arrangement(NamedTuple):
 def visible(cursor: Cursor, width: int) -> Sequence[LearnerState]:
     """As many learners as fit, with the one in focus among them."""
     # Each needs a table five cells wide, and a world of its own unless they share one.
-    room = max((width - 14) // 31 if cursor.scenario.shares_experience else width // 38, 1)
+    is_one_map = cursor.scenario.shares_experience and not opens_states(
+        cursor, cursor.learner_states
+    )
+    room = max((width - 14) // 31 if is_one_map else (width + GAP) // 40, 1)
     first = max(min(cursor.focus // room * room, len(cursor.learner_states) - room), 0)
     return cursor.learner_states[first : first + room]
 
 
+def opens_states(cursor: Cursor, shown: Sequence[LearnerState]) -> bool:
+    """Whether the board shows action values."""
+    is_asked = cursor.scenario.world.grid is not None and cursor.table == "estimates"
+    return is_asked and any(one.learner.by_action for one in shown)
+
+
 def board(frame: Frame) -> Block:
-    cursor = frame.cursor
+    cursor, grid = frame.cursor, frame.cursor.scenario.world.grid
     shown = visible(cursor, frame.width)
-    if cursor.scenario.shares_experience:
+    if cursor.scenario.shares_experience and not opens_states(cursor, shown):
         return _group(frame, shown, cursor.featured)
-    each = (frame.width + GAP) // len(shown) - GAP
-    groups = [_group(frame.sized(each), [one], one) for one in shown]
-    return beside(groups, [each] * len(groups), GAP)
+    each = frame.sized((frame.width + GAP) // len(shown) - GAP)
+    groups = [
+        action_values(each, grid, one)
+        if grid and opens_states(cursor, [one])
+        else _group(each, [one], one)
+        for one in shown
+    ]
+    return beside(groups, [each.width] * len(groups), GAP) if len(groups) > 1 else groups[0]
 
 
 def _group(frame: Frame, learner_states: Sequence[LearnerState], leader: LearnerState) -> Block:
-    cursor, grid = frame.cursor, frame.cursor.scenario.world.grid
-    tables = [estimates(cursor, one) for one in learner_states]
-    if cursor.scenario.has_model:
-        focus = next(
-            (one for one in learner_states if one.index == cursor.focus), learner_states[0]
-        )
+    cursor, scenario = frame.cursor, frame.cursor.scenario
+    tables, scale = [estimates(cursor, one) for one in learner_states], scale_of(cursor)
+    focus = next((one for one in learner_states if one.index == cursor.focus), learner_states[0])
+    if cursor.table == "visits":
+        title = [Span(say("main.visits_so_far"), "bold")]
+        visits, scale = counted(title, leader.run.memory.visits)
+        tables = [visits]
+    elif scenario.has_model and cursor.table != "errors":
         truth = truths(cursor, focus)
-        if cursor.table == "truth":
-            tables = [estimates(cursor, focus), truth]
-            if not cursor.scenario.shares_experience:
-                tables = [truth]
-        elif cursor.table != "errors" and _has_room(frame, grid, [*tables, truth]):
+        if is_chain(scenario) or (cursor.table != "truth" and _has_room(frame, [*tables, truth])):
             tables.append(truth)
-    key = 0 if cursor.scenario.shares_experience else leader.index
-    return tables_beside(
-        frame, walk(cursor, leader), tables, scale_of(cursor), looked_at(cursor, leader), key
-    )
+        elif cursor.table == "truth":
+            tables = [*[estimates(cursor, focus)] * scenario.shares_experience, truth]
+    key = 0 if scenario.shares_experience else leader.index
+    return tables_beside(frame, walk(cursor, leader), tables, scale, looked_at(cursor, leader), key)
 
 
-def _has_room(frame: Frame, grid: Grid | None, tables: Sequence[Values]) -> bool:
-    if grid is None:
+def _has_room(frame: Frame, tables: Sequence[Values]) -> bool:
+    if (grid := frame.cursor.scenario.world.grid) is None:
         return frame.width >= 28 * (len(tables) + 1)
-    cell = least_cell(grid, tables[0])
-    roomy = cell[0], max(cell[1], 2)
-    plan = _best((frame.width, frame.height), grid, len(tables), roomy, True)
+    plan = _best((frame.width, frame.height), grid, len(tables), True)
     is_beside = not plan.world_above and not plan.stacked and plan.world[0] >= 3 * grid.width
-    return is_beside and _share(grid, plan.table, roomy) == 1
+    return is_beside and share(grid, plan.table, TILE) == 1
 
 
 def tables_beside(
@@ -83,10 +104,10 @@ def tables_beside(
 ) -> Block:
     grid = frame.cursor.scenario.world.grid
     if grid is None:
-        return state_list(frame, walking, tables, scale, at, key)
+        draw = chain if is_chain(frame.cursor.scenario) else state_list
+        return draw(frame, walking, tables, scale, at, key)
     at = [state for state in at if grid.holds(state)] or [0]  # `end` is not on the map
-    cell = max(least_cell(grid, table) for table in tables)
-    plan = _best((frame.width, frame.height), grid, len(tables), cell, walking is not None)
+    plan = _best((frame.width, frame.height), grid, len(tables), walking is not None)
     drawn = [value_grid(frame.sized(*plan.table), grid, one, scale, at, key) for one in tables]
     if plan.stacked:
         block = [line for table in drawn for line in table]
@@ -105,32 +126,24 @@ def tables_beside(
     return beside([world, block], [width, used], min(GAP, frame.width - width - used))
 
 
-def _share(grid: Grid, box: Box, cell: Box) -> float:
-    """How much of the grid a box shows."""
-    across, down = box[0] // cell[0] / grid.width, (box[1] - 1) // cell[1] / grid.height
-    return min(max(across, 0), 1) * min(max(down, 0), 1)
-
-
 @lru_cache(maxsize=16)
-def _best(room: Box, grid: Grid, tables: int, cell: Box, with_world: bool) -> Arrangement:
+def _best(room: Box, grid: Grid, tables: int, with_world: bool) -> Arrangement:
     def merit(plan: Arrangement) -> tuple[float, ...]:
-        seen = _share(grid, plan.table, cell)
+        seen = max(share(grid, plan.table, TILE), share(grid, plan.table, FLAT_TILE) == 1)
         if with_world:
-            seen += seen > 0 and _share(grid, plan.world, (2, 1)) == 1
-        return seen, _share(grid, plan.table, (cell[0], 2)) == 1
+            seen += seen > 0 and share(grid, plan.world, (2, 1)) == 1
+        return seen, share(grid, plan.table, TILE) == 1
 
-    return max(_arrangements(room, grid, tables, cell, with_world), key=merit)
+    return max(_arrangements(room, grid, tables, with_world), key=merit)
 
 
-def _arrangements(
-    whole: Box, grid: Grid, tables: int, cell: Box, with_world: bool
-) -> Iterator[Arrangement]:
+def _arrangements(whole: Box, grid: Grid, tables: int, with_world: bool) -> Iterator[Arrangement]:
     width, height = whole
 
     def filling(world: Box, above: bool, room: Box) -> Iterator[Arrangement]:
         across = (room[0] + GAP) // tables - GAP
-        snug = grid.width * min(across // grid.width, 3 * TALLEST + 3 * (cell[1] > 2))
-        if snug >= grid.width * cell[0]:
+        snug = grid.width * min(across // grid.width, 3 * TALLEST)
+        if snug >= grid.width * TILE[0]:
             across = min(across, max(snug, 30))
         yield Arrangement(world, (across, room[1]), above, False)
         yield Arrangement(world, (room[0], room[1] // tables), above, True)
@@ -144,5 +157,5 @@ def _arrangements(
         fits = across * grid.width <= width // 3
         world = max(across * grid.width, 6) if fits else width // 5
         yield from filling((world, height), False, (width - world - 1, height))
-    rows = min(grid.height + 1 + bool(grid.wind), height - 1 - cell[1])
+    rows = min(grid.height + 1 + bool(grid.wind), height - 1 - TILE[1])
     yield from filling((min(width, 5 * grid.width), rows), True, (width, height - rows))

@@ -1,37 +1,43 @@
 """The lines under the board: its key, the selected state, and its action values."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
-from td_tui.explain.describing import truth_name
-from td_tui.explain.numbers import short, within
+from td_tui.explain.numbers import decimals_for, short, signed, within
 from td_tui.explain.story import greedy_choices
 from td_tui.explain.text import say
 from td_tui.explain.working import action_label
 from td_tui.learning.engine.records import APPLIED
+from td_tui.model.world import Grid
 from td_tui.session.cursor import Cursor
 from td_tui.session.learner_state import LearnerState
-from td_tui.views.board.panels import AGENT, READ, TRODDEN, WRITTEN, looked_at, name_of, scale_of
-from td_tui.views.drawing.lines import Line, Span, apart, width_of, with_aside
+from td_tui.views.board.layout import opens_states
+from td_tui.views.board.panels import (
+    AGENT,
+    READ,
+    TIE,
+    TRODDEN,
+    WRITTEN,
+    looked_at,
+    name_of,
+    scale_of,
+)
+from td_tui.views.drawing.heat import extremes
+from td_tui.views.drawing.lines import Block, Line, Span, apart, tall, titled, width_of
 from td_tui.views.frame import Frame
 
 
 def legend(frame: Frame, shown: Sequence[LearnerState]) -> Line:
-    cursor, world = frame.cursor, frame.cursor.scenario.world
-    scale, state = scale_of(cursor).legend(), cursor.selected
+    cursor, world, state = frame.cursor, frame.cursor.scenario.world, frame.cursor.selected
+    # Only a map's heat stands for numbers that are not written on it.
+    scale = scale_of(cursor).legend() if opens_states(cursor, shown) else []
     if len(shown) < len(cursor.learner_states):
         more = say(
             "main.more_learners", key=frame.key_of("focus"), count=len(cursor.learner_states)
         )
-        scale = [Span(more + "  ", "accent"), *scale]
-    if state is None and cursor.scenario.has_model and any(one.learner.by_action for one in shown):
-        focus = cursor.learner_states[cursor.focus].learner
-        aim = say("theory.measured_against", name=focus.name, truth=truth_name(focus))
-        line = [Span(aim, "dim")]
-        return with_aside(line, scale, frame.width)
+        scale = [Span(more + "  " * bool(scale), "accent", action="focus"), *scale]
     if state is None:
-        return apart(
-            [Span(_map_key(cursor, frame.width - width_of(scale) - 2), "dim")], scale, frame.width
-        )
+        return titled(_map_key(cursor, opens_states(cursor, shown)), scale, frame.width)
     line = [Span(f" {world.names[state]} ", "selected_tag")]
     for one in shown:
         visits = int(one.counts[one.learner.entries(world, state)].sum())
@@ -43,33 +49,56 @@ def legend(frame: Frame, shown: Sequence[LearnerState]) -> Line:
     return apart(line, scale, frame.width) if width_of(line + scale) < frame.width else line
 
 
-def _map_key(cursor: Cursor, width: int) -> str:
-    grid = cursor.scenario.world.grid
-    signs = {AGENT: "agent", TRODDEN: "path"}
+@lru_cache(maxsize=4)
+def _rewards(grid: Grid) -> dict[str, float]:
+    """By a cell's character, with "" for a bump. What pays as a plain move does is left out."""
+    paid = {character: grid.pays[character] for character in sorted(grid.characters)}
+    plain = {".": grid.pays["."], "": grid.bump}
+    return {
+        sign: reward
+        for sign, reward in (plain | paid).items()
+        if sign in (".", "X", "T")
+        or sign in grid.exits
+        or reward != plain["" if sign == "#" else "."]
+    }
+
+
+def _map_key(cursor: Cursor, is_greedy: bool) -> Line:
+    """The most useful parts come first, since the last ones give way."""
+    grid, line, signs = cursor.scenario.world.grid, [], {AGENT: "agent", TRODDEN: "path"}
     if grid:
-        named = {"T": "target", "X": "forbidden", "#": "wall"}
-        signs |= {sign: name for sign, name in named.items() if sign in grid.characters}
-        signs |= {"→": "greedy_arrow" if cursor.lead.learner.explore else "policy", "+": "tie"}
-    parts = [f"{sign} {say(f'main.key_{name}')}" for sign, name in signs.items()]
-    while width_of([Span("  ".join(parts))]) > width and parts:
-        parts.pop()
-    return "  ".join(parts)
+        line.append(Span(say("main.key_rewards"), "dim"))
+        named = {".": "move", "": "bump", "X": "forbidden", "T": "target"}
+        for sign, reward in _rewards(grid).items():
+            name = say(f"main.key_{named[sign]}") if sign in named else ""
+            label = " ".join(filter(None, (sign.strip("."), name, signed(reward))))
+            line.append(Span(f"  {label}" if len(line) > 1 else f" {label}"))
+        is_greedy |= bool(cursor.lead.learner.explore)
+        signs |= {"→": "greedy_arrow" if is_greedy else "policy", TIE: "tie"}
+        signs |= {"#": "wall"} if "#" in grid.characters else {}
+    gap = "  " * bool(line)
+    return line + [
+        Span(f"{'  ' if at else gap}{sign} {say(f'main.key_{name}')}", "dim")
+        for at, (sign, name) in enumerate(signs.items())
+    ]
 
 
-def action_line(frame: Frame, learner_state: LearnerState) -> Line:
+def action_lines(frame: Frame, learner_state: LearnerState) -> Block:
     """Every action value of the selected state, or else of the agent's."""
     cursor, world = frame.cursor, frame.cursor.scenario.world
     state = looked_at(cursor, learner_state)[0] if cursor.selected is None else cursor.selected
     if not world.choices(state) and learner_state.move and cursor.selected is None:
         state = learner_state.move.state
-    line = [name_of(learner_state), Span(f" q({world.names[state]},·)")]
+    block = [[name_of(learner_state), Span(f" q({world.names[state]},·)")]]
+    decimals = decimals_for(*extremes(learner_state.table), 6, 3)
     update, best = learner_state.update, greedy_choices(world, learner_state.table, state)
     for choice in world.choices(state)[:12]:
         sign, style = " ", "bold" if choice in best else "dim"
         if update and update.fate == APPLIED and choice in (update.entry, update.read):
             sign, style = (WRITTEN, "written") if choice == update.entry else (READ, "read")
-        value = within(float(learner_state.table[choice]), 6, 3)
-        line.append(
-            Span(f" {sign}{action_label(world, choice)} {value}{'*' * (choice in best)}", style)
-        )
-    return line
+        value = within(float(learner_state.table[choice]), 6, decimals)
+        span = Span(f" {sign}{action_label(world, choice)} {value}{'*' * (choice in best)}", style)
+        if width_of([*block[-1], span]) > frame.width:
+            block.append([Span(" ")])
+        block[-1].append(span)
+    return tall(block, max(len(block), 1 + (len(world.action_names) > 5)))

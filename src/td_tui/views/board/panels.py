@@ -2,21 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from td_tui.explain.describing import settings_in_words
+from td_tui.explain.numbers import decimals_for, within
 from td_tui.explain.text import say
 from td_tui.files.scenario import Scenario
 from td_tui.learning.engine.records import APPLIED, ENDED, NO_NEXT_ACTION
 from td_tui.model.world import NONE, Floats, Ints
 from td_tui.session.cursor import Cursor
 from td_tui.session.learner_state import LearnerState
-from td_tui.views.drawing.heat import Scale
+from td_tui.views.drawing.heat import Scale, extremes
 from td_tui.views.drawing.lines import Line, Span
 
-WRITTEN, READ, SELECTED, TRACED, AGENT, TRODDEN = "■", "◇", "▸", "~", "●", "•"
+WRITTEN, READ, SELECTED, TRACED, AGENT, TRODDEN, TIE = "■", "◇", "▸", "~", "●", "•", "="
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,18 @@ class Values:
     written_choice: int = NONE
     read_choices: range = range(0)
     traces: Mapping[int, float] = field(default_factory=dict)  # by state
+    aside: Line = field(default_factory=list)  # at the title's far end
+    style: str = "dim"  # of its curve
+    is_count: bool = False
+
+    @cached_property
+    def extremes(self) -> tuple[float, float]:
+        return extremes(self.values)
+
+    def decimals(self, width: int, scale: Scale) -> int:
+        """One number for the whole table."""
+        most = 0 if self.is_count else 2 + (scale.reach < 2 or width > 7)
+        return decimals_for(*self.extremes, width, most)
 
     def marks(self, state: int, selected: bool) -> tuple[str, str]:
         """The signs beside a state's name, and the style that goes with them."""
@@ -50,6 +63,7 @@ class Walk:
     agent: int
     path: frozenset[int]
     preference: Floats | None  # by choice: arrows point where it is highest
+    heat: tuple[Floats, Scale] | None = None  # the values that colour the ground
 
 
 def learner_style(index: int) -> str:
@@ -66,7 +80,9 @@ def estimates(cursor: Cursor, learner_state: LearnerState) -> Values:
     if cursor.table == "errors" and learner_state.truth is not None:
         with np.errstate(all="ignore"):
             values, about = values - learner_state.truth, say("main.errors")
-    title = [name_of(learner_state), Span(f" {about}", "dim")]
+    parts = enumerate(about.split(" · "))
+    title = [name_of(learner_state)]
+    title += (Span(f"{' ·' * bool(at)} {one}", "dim", action="settings") for at, one in parts)
     q = learner_state.table if learner.by_action else None
     by_direction = learner.by_action and cursor.table == "estimates"
     written = read = written_choice = NONE
@@ -86,7 +102,19 @@ def estimates(cursor: Cursor, learner_state: LearnerState) -> Values:
             state = learner.state_of(world, entry)
             traces[state] = max(trace, traces.get(state, 0.0))
     marks = (written, read, written_choice, read_choices, traces)
-    return Values(title, values, q, by_direction, learner_state.counts, *marks)
+    counts, aside = (None, []) if cursor.table == "errors" else (learner_state.counts, _rmse(learner_state))
+    return Values(title, values, q, by_direction, counts, *marks, aside, learner_style(learner_state.index))
+
+
+def _rmse(learner_state: LearnerState) -> Line:
+    if (rmse := learner_state.rmse) is None:
+        return []
+    return [Span(say("main.rmse") + " ", "dim"), Span(within(rmse, 5, 2 + (rmse < 1)), "bold")]
+
+
+def counted(title: Line, counts: Ints) -> tuple[Values, Scale]:
+    """How often something has happened at each state."""
+    return Values(title, counts.astype(float), is_count=True), Scale.over([counts.astype(float)])
 
 
 def truths(cursor: Cursor, learner_state: LearnerState) -> Values:

@@ -16,10 +16,10 @@ from td_tui.views.drawing.lines import (
     Line,
     Span,
     apart,
-    as_far_as_fits,
     beside,
     left,
     right,
+    titled,
     width_of,
 )
 from td_tui.views.frame import Frame
@@ -42,7 +42,7 @@ def state_list(
     each = (frame.width - first) // len(tables) - 2
     more = "▴" * (states.start > 0) + "▾" * (states.stop < world.size)
     blocks = [[apart(walk.title if walk else [], [Span(more, "accent")], first)]]
-    blocks += [[as_far_as_fits(table.title, each)] for table in tables]
+    blocks += [[titled(table.title, table.aside, each)] for table in tables]
     for state in states:
         selected = state == frame.cursor.selected or world.names[state] in frame.highlight
         here = walk is not None and state == walk.agent
@@ -91,10 +91,10 @@ def _value(
 ) -> Line:
     value = float(table.values[state])
     signs, tag = table.marks(state, selected)
-    number = "0" if world.terminal[state] else within(value, 7, 3 if scale.reach < 2 else 2)
+    number = "0" if world.terminal[state] else within(value, 7, table.decimals(7, scale))
     line = [
         Span(right(signs, 2), tag, state),
-        Span(right(number, 7) + " ", scale.shade(value), state),
+        Span(right(number, 8) + " ", scale.shade(value), state),
     ]
     if table.q is not None and table.by_direction:
         greedy = Span(" " + greedy_labels(world, table.q, state), "bold", state)
@@ -105,7 +105,7 @@ def _value(
             else Span(" " + say("main.tie"), "dim", state),
         ]
     trace = f" e {fixed(table.traces[state], 2)}" if state in table.traces else ""
-    room = width - 11 - 7 * bool(table.traces)
+    room = width - 12 - 7 * bool(table.traces)
     length = round(room * min(abs(value) / scale.reach, 1)) if value == value else 0
     return [
         *line,

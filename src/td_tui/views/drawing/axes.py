@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from td_tui.explain.numbers import brief
 from td_tui.model.world import Floats
 
 
@@ -43,10 +44,19 @@ class Axis(NamedTuple):
                 scaled = (numbers - self.low) / (self.high - self.low)
         return np.asarray(scaled)
 
-    def at(self, fraction: float) -> float:
+    def ticks(self, most: int) -> list[float]:
+        """Round values, evenly spaced: about `most` of them at most, and two at least."""
         if self.log:
-            return float(self.low * (self.high / self.low) ** fraction)
-        return self.low + (self.high - self.low) * fraction
+            powers = range(
+                math.ceil(math.log10(self.low) - 1e-9), math.floor(math.log10(self.high) + 1e-9) + 1
+            )
+            found = [10.0**power for power in powers[:: max(-(-len(powers) // max(most, 1)), 1)]]
+        else:
+            unit = round_up((self.high - self.low) / max(most - 1, 1))
+            first, last = math.ceil(self.low / unit - 1e-9), math.floor(self.high / unit + 1e-9)
+            found = [unit * count for count in range(first, last + 1)]
+        is_readable = len({brief(one) for one in found}) == len(found) > 1
+        return found if is_readable else [self.low, self.high]
 
 
 def round_up(value: float) -> float:

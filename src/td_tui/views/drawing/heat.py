@@ -13,15 +13,24 @@ from td_tui.views.drawing.lines import Line, Span
 SHADES = 12  # on each side of zero
 
 
+def extremes(table: Floats) -> tuple[float, float]:
+    """The least and the greatest of its finite values and 0."""
+    low, high = float(table.min(initial=0)), float(table.max(initial=0))
+    return (
+        (low, high)
+        if math.isfinite(low) and math.isfinite(high)
+        else extremes(table[np.isfinite(table)])
+    )
+
+
 class Scale(NamedTuple):
     low: float
     high: float
 
     @classmethod
     def over(cls, tables: Iterable[Floats]) -> Self:
-        finite = [table[np.isfinite(table)] for table in tables]
-        low = min(float(table.min(initial=0)) for table in finite)
-        high = max(float(table.max(initial=0)) for table in finite)
+        lows, highs = zip(*map(extremes, tables), strict=True)
+        low, high = min(lows), max(highs)
         return cls(low, high) if low < high else cls(0.0, 1.0)
 
     @property

@@ -27,6 +27,7 @@ class Span(NamedTuple):
     text: str
     style: str = ""  # words that the palette knows, separated by spaces
     state: int = NONE  # what a click here selects
+    action: str = ""  # or the named action that it runs
 
 
 Line = list[Span]
@@ -85,13 +86,6 @@ def fit(line: Line, width: int, style: str = "") -> Line:
     return fitted
 
 
-def as_far_as_fits(line: Line, width: int) -> Line:
-    """Without its last spans, where they would be cut. The first always stays."""
-    while len(line) > 1 and width_of(line) > width:
-        line = line[:-1]
-    return line
-
-
 def apart(first: Line, last: Line, width: int, style: str = "") -> Line:
     """One part at each end. The first gives way if both don't fit."""
     return fit(
@@ -99,9 +93,34 @@ def apart(first: Line, last: Line, width: int, style: str = "") -> Line:
     )
 
 
+def titled(title: Line, aside: Line, width: int) -> Line:
+    """A title and its aside. Where they are tight, the title's last spans give way."""
+    room = width - width_of(aside) - bool(aside)
+    if width_of(title) > room:
+        title = [span._replace(text=span.text.removeprefix(" ·")) for span in title]
+    while len(title) > 1 and width_of(title) > room:
+        title = title[:-1]
+    return apart(title, aside, width) if aside and width_of(title) <= room else title
+
+
 def with_aside(line: Line, aside: Line, width: int) -> Line:
     """The line, with an aside at its far end if there is room for one."""
     return apart(line, aside, width) if width_of(line) + width_of(aside) + 2 <= width else line
+
+
+def scattered(labels: Iterable[tuple[int, Span]], width: int) -> Line:
+    """Each label centred on its column, unless it would touch one that came before it."""
+    kept: list[tuple[int, int, Span]] = []
+    for middle, span in labels:
+        length = width_of([span])
+        first = max(min(middle - length // 2, width - length), 0)
+        if all(first > stop or first + length < start for start, stop, _ in kept):
+            kept.append((first, first + length, span))
+    line, x = list[Span](), 0
+    for first, stop, span in sorted(kept):
+        line += [Span(" " * (first - x)), span]
+        x = stop
+    return line
 
 
 def tall(block: Block, height: int) -> Block:

@@ -1,7 +1,6 @@
 """Line plots in braille dots."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -14,7 +13,17 @@ from td_tui.explain.numbers import brief
 from td_tui.explain.text import VOICE, spelt
 from td_tui.model.world import Flags, Ints
 from td_tui.views.drawing.axes import Axis
-from td_tui.views.drawing.lines import Block, Line, Span, beside, centred, clipped, left, right
+from td_tui.views.drawing.lines import (
+    Block,
+    Line,
+    Span,
+    beside,
+    clipped,
+    fit,
+    right,
+    scattered,
+    titled,
+)
 
 LABEL = 5  # cells for a number on the y axis
 _BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
@@ -31,6 +40,13 @@ class Series(NamedTuple):
     label: str = ""
     dashed: bool = False
     named_at_lowest: bool = False  # rather than at its end
+
+
+def panels(titles: Sequence[Line], draw: Callable[[int, int], Block], width: int) -> Block:
+    """Plots in a row, each under its title. `draw` is given a plot's number and its width."""
+    each = (width + 2) // len(titles) - 2
+    blocks = [[titled(title, [], each), *draw(at, each)] for at, title in enumerate(titles)]
+    return beside(blocks, [each] * len(blocks))
 
 
 def level(value: float, x: Axis, label: str = "") -> Series:
@@ -50,10 +66,16 @@ def plot(
     rows = max(height - (x_label is not None), 1)
     at_ends = [one for one in series if one.label and not one.named_at_lowest]
     names = min(max((cell_len(spelt(one.label)) + 1 for one in at_ends), default=0), width // 3)
+    if x_label and cell_len(x_label) < width // 6:
+        names = max(names, cell_len(x_label) + 1)
     columns = max(width - LABEL - 1 - names, 1)
-    strokes = tuple(_stroke(one, x, y, 4 * rows, 2 * columns) for one in series)
+    lasts = [np.ravel(one.ys)[-1:].sum() for one in series]
+    strokes = tuple(
+        _stroke(one, x, y, 4 * rows, 2 * columns, sum(other > last for other in lasts))
+        for one, last in zip(series, lasts, strict=True)
+    )
     block = _drawn(strokes, y, rows, columns, names, VOICE.ascii)
-    return [*block] if x_label is None else [*block, x_axis(x, x_label, columns)]
+    return [*block] if x_label is None else [*block, x_axis(x, x_label, columns, names)]
 
 
 class _Stroke(NamedTuple):
@@ -64,14 +86,22 @@ class _Stroke(NamedTuple):
     label: str
     dashed: bool
     named_at_lowest: bool
+    rank: int  # of its last value, from the highest
 
 
-def _stroke(series: Series, x: Axis, y: Axis, height: int, width: int) -> _Stroke:
+def _stroke(series: Series, x: Axis, y: Axis, height: int, width: int, rank: int) -> _Stroke:
     xs = np.rint(x.fraction(series.xs) * (width - 1))
     ys = np.rint((1 - y.fraction(series.ys).clip(-9, 10)) * (height - 1))
     kept = (xs >= 0) & (xs < width)
     kept[1:] &= (xs[1:] != xs[:-1]) | (ys[1:] != ys[:-1])
-    return _Stroke(np.array((xs[kept], ys[kept])).tobytes(), *series[2:])
+    return _Stroke(
+        np.array((xs[kept], ys[kept])).tobytes(),
+        series.style,
+        series.label,
+        series.dashed,
+        series.named_at_lowest,
+        rank,
+    )
 
 
 @lru_cache(maxsize=32)
@@ -89,13 +119,13 @@ def _drawn(
             row = int(np.flatnonzero(cells.any(axis=1))[-1])
             lowest.append((row, int(np.flatnonzero(cells[row]).mean()), index))
         elif one.label and not one.named_at_lowest:
-            ends.append((end // 4, one))
+            ends.append((end, one))
     glyphs = (_PLAIN if is_ascii else _BRAILLE)[bits]
     for row, column, index in lowest:
         _write(glyphs, owner, row, column, spelt(strokes[index].label), index)
-    labels, block = _spread_out(ends, rows), []
+    labels, ticks, block = _spread_out(ends, rows), _y_ticks(y, rows), []
     for row, cells in enumerate(zip(owner.tolist(), glyphs.tolist(), strict=True)):
-        line = [_tick(y, row, rows)]
+        line = [Span(right(ticks[row], LABEL) + "┤" if row in ticks else " " * LABEL + "│", "dim")]
         for index, run in groupby(zip(*cells, strict=True), key=lambda cell: cell[0]):
             line.append(Span("".join(glyph for _, glyph in run), strokes[index].style))
         if row in labels:
@@ -104,18 +134,10 @@ def _drawn(
     return block
 
 
-def _tick(y: Axis, row: int, rows: int) -> Span:
-    """The ends of the axis, and on a log axis each power of ten."""
-    ticks = {rows - 1: y.low, 0: y.high}
-    if y.log:
-        for power in range(math.floor(math.log10(y.low)) + 1, math.ceil(math.log10(y.high))):
-            ticks.setdefault(
-                round((1 - float(y.fraction(10.0**power))) * (4 * rows - 1)) // 4, 10.0**power
-            )
-    elif rows >= 7:
-        middle = y.at(0.5) if y.low * y.high >= 0 else 0.0
-        ticks.setdefault(round((1 - float(y.fraction(middle))) * (4 * rows - 1)) // 4, middle)
-    return Span(right(brief(ticks[row]), LABEL) + "┤" if row in ticks else " " * LABEL + "│", "dim")
+def _y_ticks(y: Axis, rows: int) -> dict[int, str]:
+    ticks = y.ticks(min(rows if y.log else (rows + 2) // 2, 7))
+    dots = np.rint((1 - y.fraction(ticks)) * (4 * rows - 1)).astype(int).tolist()
+    return {dot // 4: brief(tick) for dot, tick in zip(dots, ticks, strict=True)}
 
 
 def _write(
@@ -130,26 +152,15 @@ def _write(
             return
 
 
-def side_by_side(
-    plots: Sequence[Sequence[Series]],
-    width: int,
-    height: int,
-    x: Axis,
-    x_label: str,
-    log: bool = False,
-) -> Block:
-    """Several plots on the same axes, for lines that would hide one another."""
-    y = Axis.around(*(one.ys for series in plots for one in series), log=log)
-    each = (width + 2) // len(plots) - 2
-    return beside(
-        [plot(series, each, height, x, y, x_label) for series in plots], [each] * len(plots)
-    )
-
-
-def x_axis(x: Axis, label: str, columns: int, margin: int = LABEL + 1) -> Line:
-    low, high = brief(x.low), brief(x.high)
-    middle = centred(label, max(columns - len(low) - len(high), 0))
-    return [Span(left("", margin) + low + middle + high, "dim")]
+@lru_cache(maxsize=32)
+def x_axis(x: Axis, label: str, columns: int, names: int) -> Line:
+    """Its label follows the last tick where there is room, and else stands among the ticks."""
+    ticks = x.ticks(min(columns // 8 + 1, 11))
+    places = np.rint(x.fraction(ticks) * (2 * columns - 1)).astype(int) // 2
+    labels = [(int(at), Span(brief(tick), "dim")) for at, tick in zip(places, ticks, strict=True)]
+    named, is_after = Span(" " + label, "dim"), cell_len(label) < names
+    labels = [labels[0], labels[-1], *[(columns // 2, named)] * (not is_after), *labels[1:-1]]
+    return [Span(" " * (LABEL + 1)), *fit(scattered(labels, columns), columns), *[named] * is_after]
 
 
 def _dots(stroke: _Stroke, height: int, width: int) -> tuple[Flags, int]:
@@ -168,14 +179,14 @@ def _dots(stroke: _Stroke, height: int, width: int) -> tuple[Flags, int]:
     dots[:, columns] = (row >= np.round(top)) & (row <= np.round(bottom))
     if stroke.dashed:
         dots[:, np.arange(width) % 4 >= 2] = False
-    return dots, min(max(int(ys[np.isfinite(ys)][-1]), 0), height - 1)
+    return dots, int(ys[np.isfinite(ys)][-1])
 
 
 def _spread_out(wanted: list[tuple[int, _Stroke]], rows: int) -> dict[int, _Stroke]:
     """A row for each label: near its line's end, and in the order of the ends."""
-    wanted = sorted(wanted, key=lambda pair: pair[0])[:rows]
+    wanted = sorted(wanted, key=lambda pair: (pair[0], pair[1].rank))[:rows]
     placed, floor = {}, 0
-    for index, (row, one) in enumerate(wanted):
-        row = min(max(row, floor), rows - len(wanted) + index)
+    for index, (dot, one) in enumerate(wanted):
+        row = min(max(dot // 4, floor), rows - len(wanted) + index)
         placed[row], floor = one, row + 1
     return placed
