@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import p95, random_grid, report
+from td_tui.files import builtin
 from tests.terminal import TD_TUI, Terminal
 
 BASELINE = [sys.executable, Path(__file__).with_name("baseline.py")]
@@ -50,15 +51,16 @@ def presses(name, arguments, key=" ", first="", count=200, size=(80, 24), pause=
             ours.send(first)
             ours.read_for(4)
         pairs = []
-        for _ in range(count):
-            our = timed(ours, key)
+        for press in range(count):
+            our = timed(ours, key[press % len(key)])
             while pause and ours.read(pause):
                 pass
             pairs.append((our, timed(theirs, " ")))
         assert ours.process.poll() is None, ours.text()
     our, their = (p95([pair[side][0] for pair in pairs]) for side in (0, 1))
-    size = statistics.median(pair[0][1] for pair in pairs)
-    report(name, f"{our:.1f} / {their:.1f} ms = {our / their:.1f}×, {size:.0f} B", "4×, 2,048 B")
+    sizes = [pair[0][1] for pair in pairs]
+    sent = f"{statistics.median(sizes):.0f} B, p95 {p95(sizes):.0f} B"
+    report(name, f"{our:.1f} / {their:.1f} ms = {our / their:.1f}×, {sent}", "3×, 2,048 B")
 
 
 def launch(name, arguments):
@@ -90,6 +92,7 @@ def main():
         "step, 5×5": partial(presses, arguments=[]),
         "step, 5×5, after 1,000 episodes": partial(presses, arguments=[], first="f1000\r"),
         "back, 5×5, after 1,000 episodes": partial(presses, arguments=[], key="b", first="f1000\r"),
+        "step and back in turn, 5×5": partial(presses, arguments=[], key=" b", first="f1000\r"),
         "step, 5×5, at 120×40": partial(presses, arguments=[], size=(120, 40)),
         "step, 100×100": partial(presses, arguments=[random_grid(100)]),
         "step, 500×500": partial(presses, arguments=[random_grid(500)]),
@@ -97,6 +100,11 @@ def main():
         "step, 19-state walk (n-step and traces)": partial(presses, arguments=["walk-19"]),
         "step, Sarsa on 5×5": partial(presses, arguments=["zhao-sarsa"], first="f\r"),
         "step, cliff (two agents)": partial(presses, arguments=["cliff"], first="f\r"),
+        **{
+            f"step, built-in {name}": partial(presses, arguments=[name], count=100)
+            for name in builtin.names("scenarios")
+            if name != "batch"  # it has only nine steps
+        },
         "Robbins-Monro sample": partial(presses, arguments=[], first="2"),
         "turning every page of every lesson": partial(
             presses, arguments=["lesson"], count=96, pause=0.5

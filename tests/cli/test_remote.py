@@ -122,7 +122,7 @@ def test_in_tmux():
             terminal.wait_for(READY)
             terminal.press("   ", "v(s3)  ← v(s3) − α·error")
             terminal.press("b", "v(s2)  ← v(s2) − α·error")
-            assert "q quit" in terminal.text() and "s25" in terminal.text()
+            assert "q quit" in terminal.text() and "MC waits" in terminal.text()
             terminal.send("q")
             assert terminal.status() == 0
         finally:

@@ -110,7 +110,10 @@ def test_with_no_world_the_screen_claims_no_truth():
 def test_reveal_opens_one_line_a_press_and_keeps_the_table_back():
     cursor = cursor_after("default", "reveal", "next")
     for hidden in (3, 2, 1):
-        assert len(re.findall(r"(?<!G) = \?", shown(cursor))) == hidden and not cursor.learner_states[0].table.any()
+        assert (
+            len(re.findall(r"(?<!G) = \?", shown(cursor))) == hidden
+            and not cursor.learner_states[0].table.any()
+        )
         cursor = perform(cursor, "next")
     assert shown(cursor).count("= ?") == 1 and cursor.learner_states[0].table.any()
     assert shown(perform(cursor, "back")).count("= ?") == 2  # one is MC's G

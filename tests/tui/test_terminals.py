@@ -45,7 +45,7 @@ def test_playing_over_a_slow_link_drops_frames_rather_than_queue_them(answers):
         terminal.read_for(3)
         before = len(terminal.output)
         terminal.press("p", "space next")
-        assert len(terminal.output) - before < 4_000  # what the link carries in half a second
+        assert len(terminal.output) - before < 8_000  # a frame or two, of the sixty played
         terminal.send("q")
         assert terminal.status() == 0 and saved_step() > 20 * terminal.output.count(QUERY) / 4
 

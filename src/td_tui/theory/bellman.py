@@ -15,7 +15,7 @@ from td_tui.model.process import Process
 from td_tui.model.world import Floats
 from td_tui.progress import Progress
 from td_tui.theory.topic import Figure, Page, Topic, comment, prose, room, state_name
-from td_tui.views.board.layout import tables_beside
+from td_tui.views.board.layout import SMALL_BOARD, tables_beside
 from td_tui.views.board.panels import Values
 from td_tui.views.board.state_list import chance
 from td_tui.views.drawing.heat import Scale
@@ -76,10 +76,8 @@ def _draw(frame: Frame) -> Block:
     truth, foot, top = sweeps.process.values, comment(frame, "bellman_model"), []
     if learner.by_action:
         top = prose(frame, "bellman_aim", "accent", name=learner.name, truth=truth_name(learner))
-    top += [
-        *_terms(frame.sized(height=max(frame.height - len(top + foot) - 8, 5)), sweeps, before),
-        [],
-    ]
+    top += _terms(frame.sized(height=max(frame.height - len(top + foot) - 8, 5)), sweeps, before)
+    top += [[]] * (room(frame, top, foot) != SMALL_BOARD)
     distance = short(float(np.abs(exactly(values - truth, truth)).max()), 3)
     swept = [
         Span(say("theory.sweep", count=cursor.settings.sweeps), "accent bold"),
@@ -89,7 +87,7 @@ def _draw(frame: Frame) -> Block:
     if learner.by_action:
         solved = [Span(say("theory.solution"), "bold"), Span(f" {_over_actions(sweeps)} q", "dim")]
     tables, board = (
-        [Values(swept, values), Values(solved, truth)],
+        [Values(swept, values, style="accent"), Values(solved, truth)],
         frame.sized(height=room(frame, top, foot)),
     )
     return (

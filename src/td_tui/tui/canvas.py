@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from rich.segment import Segment
 from rich.style import Style
@@ -66,9 +67,8 @@ class Canvas(Widget):
             self._strips[y] = Strip([_segment(span, *look) for span in line], self.size.width)
         if y not in self._selection.line_range:
             return self._strips[y]
-        before, chosen, after = self._strips[y].divide(
-            [*self._selection.column_span, self.size.width + 1]
-        )
+        cuts = pairwise((0, *self._selection.column_span, self.size.width))
+        before, chosen, after = (self._strips[y].crop(*cut) for cut in cuts)
         return Strip.join([before, chosen.apply_style(Style(reverse=True)), after])
 
     def on_resize(self) -> None:

@@ -28,7 +28,7 @@ _COLOURS = {  # dark, light
     "below": ("#a48cff", "#5f3dc4"),
     "above": ("#8fd46a", "#2c6e1f"),
     "series0": ("#7cc4ff", "#0a58b0"),
-    "series1": ("#ff9ec4", "#b0246a"),
+    "series1": ("#ff8fab", "#b81f55"),
     "series2": ("#ffd54a", "#8a5a00"),
     "series3": ("#6fe0c0", "#00694f"),
     "series4": ("#ffb07a", "#a83800"),
@@ -42,7 +42,7 @@ _GROUNDS = {
     "floor1": ("#2b303e", "#dde0e8"),
     "trodden": ("#4a4730", "#f7e9b0"),
     "forbidden": ("#84451c", "#f5b682"),
-    "target": ("#1d6a86", "#8fd3ec"),
+    "target": ("#1d6a86", "#6fc0e6"),
     "wall": ("#4c5262", "#9da3b2"),
     "cold": ("#5b3cc4", "#b9a4f7"),
     "hot": ("#2c6e1f", "#9fd67c"),
@@ -91,7 +91,7 @@ def colours_of(words: str, theme: str) -> tuple[str, str]:
             end = _GROUNDS["cold" if shade < 0 else "hot"][light]
             paper = _blend(_GROUNDS["neutral"][light], end, (abs(shade) / SHADES) ** 0.9)
         elif word == "faint":
-            ink = _blend(ink, paper, 0.36 if "heat0" in words or "floor0" in words else 0.1)
+            ink = _blend(ink, paper, 0.36 if "heat0" in words or "floor0" in words else 0.06)
         elif word == "edge":
             ink, paper = paper, _COLOURS["paper"][light]
     return ink, paper

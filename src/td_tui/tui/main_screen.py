@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from td_tui.session import jobs
 from td_tui.session.cursor import Cursor
 from td_tui.session.jobs import Job, Jobs
 from td_tui.tui.canvas import Canvas
+from td_tui.tui.foresight import REPEATED, Foreseen
 from td_tui.tui.guest import Guest
 from td_tui.tui.link import Link
 from td_tui.tui.painter import Painter
@@ -47,9 +49,7 @@ class MainScreen(Screen[None]):
         super().__init__()
         self.workspace, self.keys = workspace, keys
         self.is_guest = guest is not None
-        self.opening = (
-            ""  # the name of what is still being opened, while the workspace is a stand-in
-        )
+        self.opening = ""  # what is still being opened, while the workspace is a stand-in
         self.typed_ahead = TypedAhead(self)
         self.changed: Callable[[Workspace], object] = lambda workspace: None
         seconds = guest.seconds if guest else math.inf
@@ -62,6 +62,7 @@ class MainScreen(Screen[None]):
         self._orders: deque[Order] = deque()
         self._job: Job[Workspace] | None = None
         self._beat: Timer | None = None
+        self._foreseen: Foreseen | None = None
         self._last_seen: Workspace | None = None  # while playing has run ahead of the screen
         self._looking_again = self._told_of_trouble = False
 
@@ -93,7 +94,18 @@ class MainScreen(Screen[None]):
         return not (self._looking_again or self.playing or self.opening or self.typed_ahead)
 
     def command(self, text: str, done: Callable[[], object] | None = None) -> None:
+        ready = self._foreseen
+        if ready and ready.before is self.workspace and ready.command == text and not self._orders:
+            self._job = ready.job
         self.order(lambda workspace, progress: workspace.obeying(text, progress), done)
+        if text in REPEATED:
+            self.set_timer(0.01, partial(self._foresee, self.workspace, text))
+
+    def _foresee(self, workspace: Workspace, command: str) -> None:
+        if workspace is self.workspace and not (
+            self.working or self.playing or self.painter.is_stale
+        ):
+            self._foreseen = Foreseen.of(workspace, command, self.screens, self.canvas.size)
 
     def order(
         self,
@@ -193,9 +205,13 @@ class MainScreen(Screen[None]):
         if speed.trouble() and not self._told_of_trouble:
             self.notice = say("main.uncompiled", reason=speed.trouble()), "warn"
             self._told_of_trouble = self._job is None
-        patience = (
-            0 if self.workspace.on_script else jobs.PATIENCE
-        )  # a page shows at once, and fills in
+        ready, self._foreseen = self._foreseen, None
+        is_plain = not (self.notice or self.working or self.playing)
+        if ready and is_plain and ready.shows(self.workspace, self.canvas.size):
+            self.screens = ready.screens
+            return ready.lines
+        # A lesson's page shows at once, and fills in.
+        patience = 0 if self.workspace.on_script else jobs.PATIENCE
         lines = self.screens.drawn(self._screen, self.workspace, self.canvas.size, patience)
         if self.screens.is_waiting:
             self._look_again_soon()
@@ -209,6 +225,7 @@ class MainScreen(Screen[None]):
             ]
         if self.opening:
             return opening_screen(frame, self.opening, status[0])
+        frame = replace(frame, hurried=self.playing and self.player.command != "next")
         return screen(self.workspace, frame, status, str(self.player) if self.playing else "")
 
     def _look_again_soon(self) -> None:

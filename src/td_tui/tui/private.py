@@ -40,12 +40,17 @@ class _TightUpdate(ChopsUpdate):
 
     def render_segments(self, console: Console) -> str:
         system, last_row = COLOR_SYSTEMS[console.color_system or "truecolor"], len(self.chops) - 1
-        parts, pen = [], ("", "39", "49")
+        parts, pen, row, column = [], ("", "39", "49"), -1, 0
         # The last row says whether we are playing, so on a slow link it goes first.
         for y, first, stop in sorted(self.spans, key=lambda span: span[0] != last_row):
             for x, strip in self.chops[y].items():
                 if strip is not None and x < stop and first < x + strip.cell_length:
-                    parts.append(f"\x1b[{y + 1};{max(x, first) + 1}H")
+                    begin = max(x, first)
+                    is_onward = y == row and begin > column
+                    parts.append(
+                        f"\x1b[{begin - column}C" if is_onward else f"\x1b[{y + 1};{begin + 1}H"
+                    )
+                    row, column = y, min(stop, x + strip.cell_length)
                     for text, style in _between(strip, first - x, stop - x):
                         change, pen = _restyled(pen, style, system, text.isspace())
                         parts += (change, text)

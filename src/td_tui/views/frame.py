@@ -37,6 +37,7 @@ class Frame:
     found: Mapping[Request, Job[Any]]
     scrolled: Mapping[Hashable, int]  # as the last frame wished
     narrated: bool = False
+    hurried: bool = False  # whether steps go by too fast to be read
     highlight: Sequence[str] = ()  # names of states, and of lines of the working
     wishes: Wishes = field(default_factory=Wishes)
 

@@ -2,15 +2,13 @@
 
 from td_tui.explain.text import say
 from td_tui.session.cursor import Cursor
-from td_tui.views.board.layout import board, opens_states, visible
+from td_tui.views.board.layout import NAMED_BOARD, SMALL_BOARD, board, opens_states, visible
 from td_tui.views.board.legend import action_lines, legend
 from td_tui.views.curves import LEAST_ROWS, error_curves
 from td_tui.views.drawing.lines import Block, Line, tall, wrapped
 from td_tui.views.frame import Frame
 from td_tui.views.work import rows_for, work
 
-# Rows for a title over five rows of tiles: small ones, and ones with room for their names.
-SMALL_BOARD, NAMED_BOARD = 11, 16
 MOST_CURVE_ROWS = 14
 
 
@@ -41,7 +39,9 @@ def main_view(frame: Frame) -> Block:
         board(frame.sized(height=max(spare, min(SMALL_BOARD, frame.height - len(notes) - 7))))
         + notes
     )
-    rest = frame.height - len(top)
+    rest, work_rows = frame.height - len(top), rows_for(working, is_roomy=True)
+    if frame.hurried and cursor.scenario.has_model:
+        return top + error_curves(frame.sized(height=rest), shown)
     if not cursor.scenario.has_model or rest < work_rows + LEAST_ROWS:
         top += [[]] * (rest > work_rows + 1 and not is_roomy)
         return top + work(frame.sized(height=frame.height - len(top)), working)

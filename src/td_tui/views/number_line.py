@@ -46,7 +46,7 @@ def number_line(update: Update, terms: Digits, is_traced: bool, width: int) -> B
     labels = (
         (column(moved), Span(say("main.new", value=terms.new), "written bold")),
         (
-            column(length * (3 if 2 * moved < length else 1) // 4),
+            column(length - 5 if 2 * moved < length else 4),
             Span(say("main.of_the_way", step=step), "dim"),
         ),
     )

@@ -19,7 +19,7 @@ from td_tui.theory.topic import About, Figure, Page, room, tenfold
 from td_tui.views.board.panels import learner_style
 from td_tui.views.comparison import figure
 from td_tui.views.drawing.axes import Axis
-from td_tui.views.drawing.lines import Block, Span, clipped, heads, table, wrapped
+from td_tui.views.drawing.lines import Block, Span, heads, table, wrapped
 from td_tui.views.drawing.plot import Series, plot
 from td_tui.views.frame import Frame
 
@@ -36,16 +36,18 @@ def race(
     return comparing(entrants, 1, Length(steps, False), progress, logarithmic=True, by_state=False)
 
 
-def _racers(frame: Frame) -> dict[Schedule, str]:
-    """The usual four and up to two of the user's, each with the first learner that has it."""
-    own = {one.alpha: one.name for one in reversed(frame.cursor.scenario.learners) if one.has_alpha}
-    others = [alpha for alpha in reversed(own) if alpha not in RACERS][:2]
-    return {alpha: own.get(alpha, "") for alpha in (*RACERS, *others)}
+def _own(frame: Frame) -> list[Schedule]:
+    return list(dict.fromkeys(one.alpha for one in frame.cursor.scenario.learners if one.has_alpha))
+
+
+def _racers(frame: Frame) -> tuple[Schedule, ...]:
+    """The usual four, and up to two more of the user's."""
+    return (*RACERS, *[alpha for alpha in _own(frame) if alpha not in RACERS][:2])
 
 
 def _raced(frame: Frame) -> Comparison:
     return frame.result(
-        race, subject_of(frame.cursor).scenario, tuple(_racers(frame)), frame.cursor.settings.steps
+        race, subject_of(frame.cursor).scenario, _racers(frame), frame.cursor.settings.steps
     )
 
 
@@ -53,8 +55,8 @@ def _draw(frame: Frame) -> Block:
     subject, steps, result = subject_of(frame.cursor), frame.cursor.settings.steps, _raced(frame)
     found = frame.result(outlook, subject.process, subject.td)
     first = say("theory.rmse_from", first=short(result.tallies[0].rmse[0], 3))
-    rows: list[Sequence[Span | str]] = [heads("", "α", "Σα = ∞", "Σα² < ∞", first, "")]
-    series, racers = [], _racers(frame)
+    rows: list[Sequence[Span | str]] = [heads("α", "Σα = ∞", "Σα² < ∞", first, "")]
+    series, racers, own = [], _racers(frame), _own(frame)
     for index, (alpha, tally) in enumerate(zip(racers, result.tallies, strict=True)):
         style, met = (
             learner_style(index),
@@ -62,10 +64,10 @@ def _draw(frame: Frame) -> Block:
         )
         signs = (Span("✓", "good") if holds else Span("✗", "warn") for holds in met)
         error, note = Span(figure(tally, tally.rmse[-1]), "bold"), Span(_note(alpha, found), "dim")
-        owner = Span(clipped(racers[alpha], 10), "dim", action="settings")
-        rows.append([owner, Span(str(alpha), f"{style} bold"), *signs, error, note])
+        name = say("theory.race_own", alpha=alpha) if alpha in own else str(alpha)
+        rows.append([Span(name, f"{style} bold", action="settings"), *signs, error, note])
         series.append(Series(result.at[1:], tally.rmse[1:], style, str(alpha)))
-    foot = table(rows, "llrrrl", gap=2 - (frame.width < 90))
+    foot = table(rows, "lrrrl")
     if not found.covers_all:
         foot += wrapped(
             visits_in_words(subject.process.world, subject.td, found), frame.width, "warn"
@@ -74,7 +76,7 @@ def _draw(frame: Frame) -> Block:
         Axis(max(steps / 10**4, 1), steps, log=True),
         Axis.around(*(one.ys for one in series), log=True),
     )
-    return plot(series, frame.width, room(frame, foot), x, y, say("theory.log_steps")) + foot
+    return plot(series, frame.width, room(frame, foot), x, y, say("main.steps")) + foot
 
 
 def _note(alpha: Schedule, found: Outlook) -> str:

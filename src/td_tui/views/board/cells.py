@@ -9,7 +9,7 @@ from functools import lru_cache
 from td_tui.explain.numbers import brief, fixed, within
 from td_tui.explain.text import VOICE
 from td_tui.model.world import ARROWS, Floats, Grid, Ints, World
-from td_tui.views.board.panels import AGENT, TIE, TRACED, TRODDEN, Values, Walk
+from td_tui.views.board.panels import AGENT, TIE, TRACED, TRODDEN, WRITTEN, Values, Walk
 from td_tui.views.drawing.heat import Scale
 from td_tui.views.drawing.lines import Block, Line, Span, centred, left, right
 
@@ -147,8 +147,9 @@ def _tile(
     number = value if isinstance(value, str) else "0" if is_blank else within(value, room, decimals)
     ink = f"{shade} bold" if signs else f"{shade} faint" if is_fresh else shade
     if height == 1:
-        sign = signs[:1] or TRACED * bool(trace) or mark[:1]
-        return [[Span(left(sign, 2) + right(number, room), tag or ink, state), GUTTER]]
+        sign = (signs[:1] or TRACED * bool(trace)) * (len(number) < room)
+        style = (tag or ink) + " underline" * (WRITTEN in signs)  # where its sign has no room
+        return [[Span(left(sign, 1) + right(number, room), style, state), GUTTER]]
     number = number if is_blank else number.rjust(min(decimals + 3, width))
     rows = [[Span(" " * width, shade, state), GUTTER]] * height
     rows[0], named_at = edge(width, shade, state, is_ascii, mark), int(height > 2)
@@ -163,7 +164,7 @@ def _tile(
 
 def number_room(size: Size) -> int:
     """What a tile leaves beside its gutter and, if it has only one row, its sign."""
-    return size[0] - (3 if size[1] == 1 else 1)
+    return size[0] - 1 - (size[1] == 1)
 
 
 def trace_label(trace: float) -> str:

@@ -27,6 +27,8 @@ from td_tui.views.drawing.lines import Block, Span, beside, width_of
 from td_tui.views.frame import Frame
 
 GAP = 2
+# Rows for a title over five rows of tiles: small ones, and ones with room for their names.
+SMALL_BOARD, NAMED_BOARD = 11, 16
 
 
 class Arrangement(NamedTuple):

@@ -30,12 +30,12 @@ from td_tui.views.frame import Frame
 def legend(frame: Frame, shown: Sequence[LearnerState]) -> Line:
     cursor, world, state = frame.cursor, frame.cursor.scenario.world, frame.cursor.selected
     # Only a map's heat stands for numbers that are not written on it.
-    scale = scale_of(cursor).legend() if opens_states(cursor, shown) else []
+    scale = [Span(" "), *scale_of(cursor).legend()] if opens_states(cursor, shown) else []
     if len(shown) < len(cursor.learner_states):
         more = say(
             "main.more_learners", key=frame.key_of("focus"), count=len(cursor.learner_states)
         )
-        scale = [Span(more + "  " * bool(scale), "accent", action="focus"), *scale]
+        scale = [Span(more + " " * bool(scale), "accent", action="focus"), *scale]
     if state is None:
         return titled(_map_key(cursor, opens_states(cursor, shown)), scale, frame.width)
     line = [Span(f" {world.names[state]} ", "selected_tag")]

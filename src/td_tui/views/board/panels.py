@@ -102,8 +102,12 @@ def estimates(cursor: Cursor, learner_state: LearnerState) -> Values:
             state = learner.state_of(world, entry)
             traces[state] = max(trace, traces.get(state, 0.0))
     marks = (written, read, written_choice, read_choices, traces)
-    counts, aside = (None, []) if cursor.table == "errors" else (learner_state.counts, _rmse(learner_state))
-    return Values(title, values, q, by_direction, counts, *marks, aside, learner_style(learner_state.index))
+    counts, aside = (
+        (None, []) if cursor.table == "errors" else (learner_state.counts, _rmse(learner_state))
+    )
+    return Values(
+        title, values, q, by_direction, counts, *marks, aside, learner_style(learner_state.index)
+    )
 
 
 def _rmse(learner_state: LearnerState) -> Line:
@@ -114,7 +118,9 @@ def _rmse(learner_state: LearnerState) -> Line:
 
 def counted(title: Line, counts: Ints) -> tuple[Values, Scale]:
     """How often something has happened at each state."""
-    return Values(title, counts.astype(float), is_count=True), Scale.over([counts.astype(float)])
+    return Values(title, counts.astype(float), style="accent", is_count=True), Scale.over(
+        [counts.astype(float)]
+    )
 
 
 def truths(cursor: Cursor, learner_state: LearnerState) -> Values:

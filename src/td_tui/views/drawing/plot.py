@@ -178,7 +178,8 @@ def _dots(stroke: _Stroke, height: int, width: int) -> tuple[Flags, int]:
     row = np.arange(height)[:, None]
     dots[:, columns] = (row >= np.round(top)) & (row <= np.round(bottom))
     if stroke.dashed:
-        dots[:, np.arange(width) % 4 >= 2] = False
+        along = np.cumsum(dots.T).reshape(width, height).T  # each dot's place on the line
+        dots &= (along - 1) % 4 < 2
     return dots, int(ys[np.isfinite(ys)][-1])
 
 

@@ -1,0 +1,165 @@
+"""What the back row sees: calm tables, pictures drawn to scale, and whole worlds."""
+
+import re
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from td_tui import api
+from td_tui.explain.text import harmless, voice
+from td_tui.files import builtin
+from td_tui.screens.screen import Screens
+from td_tui.views.drawing.axes import Axis
+from td_tui.views.drawing.lines import Span, placed, text_of
+from td_tui.views.drawing.plot import Series, plot
+from td_tui.workspace.commands import perform
+from td_tui.workspace.workspace import Workspace
+from tests.helpers import chain, cursor_after, scenario, shown
+
+NUMBER = re.compile(r"[−+]?\d[\d.,]*(e−?\d+)?[kM]?")
+SIZES = [(72, 20), (80, 24), (100, 30), (120, 40), (200, 50)]
+
+
+def board(cursor, size=(80, 24)):
+    """The lines down to the first rule, with all that belongs to no state blanked."""
+    for line in Screens().whole(Workspace(cursor), size)[1:]:
+        if "──" in text_of(line):
+            return
+        yield [one if one.state >= 0 else Span(" " * len(one.text)) for one in line]
+
+
+def moments(name):
+    yield cursor_after(name)
+    for step in (1, 4) if name in ("batch", "driving-home") else (1, 40, 900):
+        cursor = cursor_after(name, f"goto step {step}", "next")
+        for _ in range(5):
+            yield cursor
+            cursor = perform(cursor, "table")
+
+
+@pytest.mark.parametrize("name", builtin.names("scenarios"))
+def test_nothing_touches_a_number_on_the_board(name):
+    numbers = 0
+    for cursor in moments(name):
+        names = set(cursor.scenario.world.names) | set(cursor.scenario.world.action_names)
+        for size in SIZES:
+            for line in board(cursor, size):
+                # A list's moves are prose.
+                for word in re.sub(r"\(r \S+|\S*…", "", text_of(line)).split():
+                    is_label = word.strip("■◇▸→,") in names or re.fullmatch(r"e\d?\.\d+", word)
+                    if re.search(r"\d", word) and not is_label:
+                        numbers += 1
+                        assert NUMBER.fullmatch(word), shown(cursor, size)
+                        assert word.count(".") <= 1, shown(cursor, size)
+    assert numbers
+
+
+def test_a_table_has_one_number_of_decimals():
+    cursor = cursor_after("default", "goto episode 100")
+    found = [
+        (x > 47, len(one.text.strip().partition(".")[2]))
+        for line in board(cursor)
+        for x, one in placed(line)
+        if "." in one.text
+    ]
+    assert set(found) == {(False, 2), (True, 1)}  # only MC has passed −10
+
+
+@pytest.mark.parametrize("name", builtin.names("scenarios"))
+def test_every_built_in_world_is_whole_at_80_by_24(name):
+    cursor = cursor_after(name, "next 2")
+    seen = {one.state for line in board(cursor) for one in line}
+    world = cursor.scenario.world
+    assert seen >= {one for one in range(world.size) if not world.grid or world.grid.holds(one)}
+
+
+@pytest.mark.parametrize("alpha", [0.1, 0.25, 0.5, 0.9])
+@pytest.mark.parametrize("reward", [8, -8])
+@pytest.mark.parametrize("method", ["td", "mc", "sarsa", "q-learning"])
+def test_the_number_line_is_to_scale(method, reward, alpha):
+    made = scenario(chain(("A", "T", reward)), {"method": method, "alpha": alpha})
+    text = shown(cursor_after(made, f"next {1 + (method == 'mc')}"))
+    line = next(one for one in text.split("\n") if "◎" in one)
+    old, new, target = (re.search(sign, line).start() for sign in ("[├┤]", "[◀▶]", "◎"))
+    assert (new - old) / (target - old) == pytest.approx(alpha, abs=0.015)
+    assert (target > old) == (reward > 0) == ("▶" in line)
+    assert f"new {alpha * reward:g}" in text.replace("−", "-")
+
+
+def test_the_number_line_gives_away_no_answer():
+    assert "◎" not in shown(cursor_after("default", "reveal", "next 3"))
+    assert "◎" in shown(cursor_after("default", "reveal", "next 4"))
+
+
+def test_the_return_flows_back_along_the_strip():
+    made = scenario(chain(("A", "B", 1), ("B", "C", 2), ("C", "T", 4)), {"method": "mc"}, gamma=0.5)
+
+    def words(presses):
+        return " ".join(shown(cursor_after(made, f"next {presses}")).split())
+
+    assert "A +1 → B +2 → C … G = ?" in words(2)
+    assert "C +4 → T G 4 " in words(4) and "T G 3 ← 4 ← 4 " in words(6)
+
+
+def test_a_chain_is_drawn_in_a_row_over_its_true_values():
+    text = " ".join(shown(cursor_after("random-walk")).split())
+    assert "L ← A ←→ B ←→ C ←→ D ←→ E → R" in text
+    assert "0 " + " ".join(f"{sixths / 6:.3f}" for sixths in range(1, 6)) + " 0 true" in text
+
+
+def test_the_states_that_an_update_touches_are_opened_up():
+    cursor = cursor_after("windy", "goto step 2000")
+    learner = cursor.learner_states[0]
+    for state in (learner.move.state, learner.move.next_state):
+        figures = [
+            float(one.text.replace("−", "-"))
+            for line in board(cursor)
+            for one in line
+            if one.state == state and NUMBER.fullmatch(one.text.strip())
+        ]
+        up, right, down, left = learner.table[cursor.scenario.world.choices(state)]
+        assert figures == pytest.approx([up, left, right, down], abs=0.0051)
+
+
+def test_rewards_and_visits_can_be_seen():
+    assert "move −1  bump −10  T target 0  X forbidden −10" in shown(cursor_after("default"))
+    assert "C −100" in shown(cursor_after("cliff"))
+    counts = [
+        int(one.text)
+        for line in board(cursor_after("default", "goto step 500", "table visits"))
+        for one in line
+        if one.text.strip().isdigit()
+    ]
+    assert len(counts) == 25 and sum(counts) == 500
+
+
+def test_the_race_takes_the_users_step_sizes():
+    made = api.load("random-walk", {"TD.alpha": "2/(n+7)"})
+    text = " ".join(shown(cursor_after(made, "view race", "less", "less")).split())
+    assert "2/(n+7) yours ✓ ✓" in text and "0.03 yours ✓ ✗" in text
+
+
+@given(st.floats(-1e6, 1e6), st.floats(0.01, 1e6), st.integers(3, 11))
+def test_ticks_lie_on_the_axis_and_are_evenly_spaced(low, length, most):
+    axis = Axis.around(low, low + length)
+    ticks = axis.ticks(most)
+    gaps = [second - first for first, second in pairwise(ticks)]
+    assert 2 <= len(ticks) <= most and gaps == pytest.approx([gaps[0]] * len(gaps), rel=1e-5)
+    assert (abs(axis.fraction(ticks) - 0.5) < 0.501).all()
+
+
+def test_labels_are_in_their_curves_order():
+    ends = {"low": 0.5, "high": 0.502, "middle": 0.501}
+    series = [Series([0, 1], [0, end], label=name) for name, end in ends.items()]
+    text = " ".join(map(text_of, plot(series, 40, 6, Axis(0, 1), Axis(0, 1))))
+    assert re.findall("[a-z]+", text) == ["high", "middle", "low"]
+
+
+@pytest.mark.parametrize("name", ["default", "cliff", "walk-19"])
+def test_every_sign_has_a_plain_form(name):
+    with voice(ascii=True):
+        for cursor in moments(name):
+            text = shown(cursor)
+            assert harmless(text.replace("\n", "")).count("?") == text.count("?")
