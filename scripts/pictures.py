@@ -14,8 +14,11 @@ DOCS = Path(__file__).parents[1] / "docs"
 HUNDRED_EPISODES = ["f", "enter"]
 # Each inner list is the keys pressed before one frame.
 PICTURES = {
-    "screenshot.svg": ((120, 36), [[*HUNDRED_EPISODES, *["space"] * 5]]),
+    "screenshot.svg": ("default", (120, 40), [[*HUNDRED_EPISODES, *["space"] * 6]]),
+    "chain.svg": ("random-walk", (80, 24), [[*["e"] * 10, "space", "space"]]),
+    "cliff.svg": ("cliff", (80, 24), [["f", *"300", "enter", *["space"] * 5]]),
     "demo.svg": (
+        "default",
         (80, 24),
         [
             [],
@@ -25,18 +28,18 @@ PICTURES = {
             ["e"],
             HUNDRED_EPISODES,
             ["f", *"2000", "enter"],
+            ["3"],
+            ["3"],
             ["4"],
-            ["[", "["],
-            ["[", "["],
-            ["3", "3"],
+            ["4"],
             [],
         ],
     ),
 }
 
 
-async def frames(size, presses):
-    app, taken = TdApp(Workspace(Cursor.start(api.load("default"))), guest=Guest(1_000, 60)), []
+async def frames(scenario, size, presses):
+    app, taken = TdApp(Workspace(Cursor.start(api.load(scenario))), guest=Guest(1_000, 60)), []
     async with app.run_test(size=size) as pilot:
         for keys in presses:
             await pilot.press(*keys)
@@ -47,5 +50,6 @@ async def frames(size, presses):
     return taken
 
 
-for name, (size, presses) in PICTURES.items():
-    (DOCS / name).write_text(svg(asyncio.run(frames(size, presses)), size[0], "dark", seconds=1.3))
+for name, (scenario, size, presses) in PICTURES.items():
+    taken = asyncio.run(frames(scenario, size, presses))
+    (DOCS / name).write_text(svg(taken, size[0], "dark", seconds=1.3))

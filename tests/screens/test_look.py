@@ -125,7 +125,7 @@ def test_the_states_that_an_update_touches_are_opened_up():
 
 def test_rewards_and_visits_can_be_seen():
     assert "move −1  bump −10  T target 0  X forbidden −10" in shown(cursor_after("default"))
-    assert "C −100" in shown(cursor_after("cliff"))
+    assert "C: −100" in shown(cursor_after("cliff"))
     counts = [
         int(one.text)
         for line in board(cursor_after("default", "goto step 500", "table visits"))
@@ -163,3 +163,9 @@ def test_every_sign_has_a_plain_form(name):
         for cursor in moments(name):
             text = shown(cursor)
             assert harmless(text.replace("\n", "")).count("?") == text.count("?")
+
+
+@given(st.lists(st.floats(-1e6, 1e6).filter(lambda one: abs(one) > 1e-6), min_size=1, max_size=5))
+def test_an_axis_that_holds_values_clips_none_and_keeps_their_order(values):
+    places = Axis.holding(values).fraction(sorted(values))
+    assert (abs(places - 0.5) < 0.5001).all() and list(places) == sorted(places)

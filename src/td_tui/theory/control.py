@@ -1,6 +1,6 @@
 """Reward and length per episode, and the exact value of each greedy policy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -93,7 +93,7 @@ def _draw(frame: Frame) -> Block:
     kinds = [f"reward_per_{unit}", *["length"] * episodic, *["greedy_value"] * (best is not None)]
     lines = {kind: [_line(found[one.index], kind) for one in shown] for kind in kinds}
     axes = {
-        kind: _axis([ys for _, ys in lines[kind]], best if kind == "greedy_value" else None)
+        kind: Axis.holding(*(ys for _, ys in lines[kind]), [best or 0] * (kind == "greedy_value"))
         for kind in kinds
     }
     worths = [found[one.index].worth for one in shown if one.learner.by_action]
@@ -102,11 +102,6 @@ def _draw(frame: Frame) -> Block:
         and not cursor.timeline.steering
         and not any(one.learner.explore for one in shown),
         "control_gaps": best is not None and any(np.isnan(one).any() for one in worths),
-        "control_beyond": any(
-            (abs(axes[kind].fraction(ys) - 0.5) > 0.501).any()
-            for kind in kinds
-            for _, ys in lines[kind]
-        ),
     }
     foot += wrapped(" ".join(say(f"theory.{key}") for key in said if said[key]), frame.width, "dim")
 
@@ -116,12 +111,20 @@ def _draw(frame: Frame) -> Block:
             for one, (xs, ys) in zip(shown, lines[kind], strict=True)
             if kind != "greedy_value" or one.learner.by_action
         ]
-        if kind == "greedy_value" and best is not None:
+        if kind != "greedy_value" and cursor.scenario.shares_experience:
+            series = [series[0]._replace(label="")]  # they all watch one agent
+        elif kind == "greedy_value" and best is not None:
             series.insert(0, level(best, x, say("theory.optimum")))
         return plot(series, width, height, x, axes[kind], say(f"main.{unit}s"))
 
     def row(kinds: list[str], height: int) -> Block:
-        titles = [[Span(say(f"theory.{kind}"), "bold")] for kind in kinds]
+        titles = [
+            [
+                Span(say(f"theory.{kind}"), "bold"),
+                Span(f" {say('theory.log_scale')}" * axes[kind].log, "dim"),
+            ]
+            for kind in kinds
+        ]
         return panels(titles, lambda at, width: draw(kinds[at], width, height - 1), frame.width)
 
     rows = room(frame, foot)
@@ -134,12 +137,6 @@ def _line(course: Course, kind: str) -> tuple[np.ndarray, np.ndarray]:
     if kind == "greedy_value":
         return course.at, course.worth
     return course.at[1:], course.length if kind == "length" else course.reward
-
-
-def _axis(curves: Sequence[np.ndarray], best: float | None) -> Axis:
-    """The first episodes are often a hundred times worse than the rest, and may leave the plot."""
-    later = [curve[len(curve) // 10 :] for curve in curves]
-    return Axis.around(0, *later, *([] if best is None else [best]))
 
 
 def _summary(frame: Frame, found: list[Course], unit: str) -> Block:

@@ -46,7 +46,10 @@ def _shapes(lines: Block, width: int, theme: str) -> Iterator[str]:
             length, words = cell_len(text) * CELL, span.style.split()
             if length and paper != colours_of("", theme)[1]:
                 yield f'<rect x="{x}" y="{y}" width="{length}" height="{ROW}" fill="{paper}"/>'
-            if text.strip():
+            if "edge" in words and "▄" in text:  # as a shape, since fonts leave seams
+                half = f'width="{text.count("▄") * CELL}" height="{ROW // 2}"'
+                yield f'<rect x="{x}" y="{y + ROW // 2}" {half} fill="{ink}"/>'
+            elif text.strip():
                 # Braille, blocks and Chinese come from other fonts, so each gets its own place.
                 places = [
                     x + cell_len(text[:at]) * CELL

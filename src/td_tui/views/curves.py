@@ -1,6 +1,6 @@
 """Each learner's error against the truth, over the run so far."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -10,10 +10,19 @@ from td_tui.session.learner_state import LearnerState
 from td_tui.views.board.panels import learner_style
 from td_tui.views.drawing.axes import Axis, counting
 from td_tui.views.drawing.lines import Block, Span, titled
-from td_tui.views.drawing.plot import Series, plot
+from td_tui.views.drawing.plot import Series, level, plot
 from td_tui.views.frame import Frame
 
 LEAST_ROWS = 7  # five of the plot, its title and its axis
+
+
+def true_levels(truths: Mapping[str, float], x: Axis) -> list[Series]:
+    """From each learner's name to its true value. They are named only where they differ."""
+    names = {value: name for name, value in truths.items()}
+    return [
+        level(value, x, say("main.true") + f" ({name})" * (len(names) > 1))
+        for value, name in names.items()
+    ]
 
 
 def error_curves(frame: Frame, shown: Sequence[LearnerState]) -> Block:

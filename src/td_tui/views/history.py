@@ -11,9 +11,10 @@ from td_tui.learning.engine.records import APPLIED
 from td_tui.session.history import History, chosen_row, history, subject_of_history
 from td_tui.views.board.layout import visible
 from td_tui.views.board.panels import learner_style, name_of
+from td_tui.views.curves import true_levels
 from td_tui.views.drawing.axes import counting
 from td_tui.views.drawing.lines import Block, Span, heads, rule, table, window_around
-from td_tui.views.drawing.plot import Series, level, plot
+from td_tui.views.drawing.plot import Series, plot
 from td_tui.views.frame import Frame, under_way
 
 
@@ -57,11 +58,9 @@ def _summary(frame: Frame, found: History) -> Block:
 
 def _curves(frame: Frame, found: History) -> Block:
     cursor, state = frame.cursor, frame.cursor.state
-    x, shown, series = counting(cursor.moment.step), visible(cursor, frame.width), []
-    truths = {float(one.truth[state]): one for one in shown if one.truth is not None}
-    for value, one in truths.items():
-        whose = f" ({one.learner.name})" * (len(truths) > 1)
-        series.append(level(value, x, say("main.true") + whose))
+    x, shown = counting(cursor.moment.step), visible(cursor, frame.width)
+    truths = {one.learner.name: float(one.truth[state]) for one in shown if one.truth is not None}
+    series = true_levels(truths, x)
     for one in shown:
         steps, values = found.curves[one.index]
         line = np.append(steps, cursor.moment.step), np.append(values, one.values[state])

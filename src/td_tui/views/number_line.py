@@ -7,12 +7,13 @@ from operator import itemgetter
 from td_tui.explain.arithmetic import Digits
 from td_tui.explain.text import say
 from td_tui.learning.engine.records import Update
+from td_tui.learning.learner import Learner
 from td_tui.views.drawing.lines import Block, Span, left, right, scattered, width_of
 
 TARGET, LONGEST = "◎", 110
 
 
-def number_line(update: Update, terms: Digits, is_traced: bool, width: int) -> Block:
+def number_line(update: Update, terms: Digits, learner: Learner, width: int) -> Block:
     """Drawn to scale, with the lower number on the left. The second row names the move."""
     distance = update.target - update.old
     if not math.isfinite(distance + update.new):
@@ -42,7 +43,7 @@ def number_line(update: Update, terms: Digits, is_traced: bool, width: int) -> B
     def column(cell: int) -> int:
         return margin + (cell if is_rising else length - 1 - cell)
 
-    step = f"α·e = {terms.alpha} × {terms.trace}" if is_traced else f"α = {terms.alpha}"
+    step = f"α·e = {terms.alpha} × {terms.trace}" if learner.method.traced else f"α = {terms.alpha}"
     labels = (
         (column(moved), Span(say("main.new", value=terms.new), "written bold")),
         (
@@ -50,4 +51,4 @@ def number_line(update: Update, terms: Digits, is_traced: bool, width: int) -> B
             Span(say("main.of_the_way", step=step), "dim"),
         ),
     )
-    return [line, scattered(labels, width)]
+    return [line, scattered(labels[: 1 + learner.has_alpha], width)]

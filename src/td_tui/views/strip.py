@@ -75,6 +75,10 @@ def _window(
     shown = max(first, moves.start)
     label = f" {say('main.held', count=length - first, n=n)} "
     span = (moves.stop - shown) * slot - name_width - 1
-    bracket = ("╰" if first == shown else "─") + label.center(span - 2, "─") + "╯"
+    bracket = (
+        ("╰" if first == shown else "─")
+        + label.center(span - 2 - width_of([Span(label)]) + len(label), "─")
+        + "╯"
+    )
     indent = Span(" " * (2 + (shown - moves.start) * slot + name_width))
     return [indent, Span(bracket if width_of([Span(label)]) + 2 <= span else f"╰{label}", "accent")]

@@ -123,9 +123,7 @@ def _in_full(frame: Frame, learner_state: LearnerState) -> Ranked:
     if update.fate == APPLIED and learner_state.lines_open < WHOLE:
         notes = wrapped(givens(learner_state, worked), frame.width - 2, "accent")
     elif update.fate == APPLIED:
-        picture = number_line(
-            update, worked.digits, learner_state.learner.method.traced, frame.width - 2
-        )
+        picture = number_line(update, worked.digits, learner_state.learner, frame.width - 2)
         ranked += zip((PICTURE, EXTRA), indented(picture, 2), strict=False)
     rank = EVIDENCE if update.fate == APPLIED and learner_state.lines_open == WHOLE else NEEDED
     return ranked + _strip(frame, learner_state) + [(rank, line) for line in indented(notes, 2)]

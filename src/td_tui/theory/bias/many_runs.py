@@ -24,9 +24,10 @@ from td_tui.theory.topic import Figure, Page, comment, room, state_name, tenfold
 from td_tui.views.board.layout import visible
 from td_tui.views.board.panels import learner_style, name_of
 from td_tui.views.comparison import figure, unit_of
+from td_tui.views.curves import true_levels
 from td_tui.views.drawing.axes import Axis
 from td_tui.views.drawing.lines import Block, Span, heads, table, wrapped
-from td_tui.views.drawing.plot import Series, level, panels, plot
+from td_tui.views.drawing.plot import Series, panels, plot
 from td_tui.views.frame import Frame, NotYet, under_way
 
 RUNS = 100
@@ -152,10 +153,10 @@ def _spread(frame: Frame) -> Block:
     check_acts(frame.cursor.scenario.process, frame.cursor.state)
     top, result, waiting = _settings(frame), _result(frame), under_way(frame, _job(frame))
     state, x = frame.cursor.state, Axis(0, result.span.count)
-    estimates, errors, finals, truths = [], [], [], dict[float, None]()
+    estimates, errors, finals, truths = [], [], [], {}
     for one in visible(frame.cursor, frame.width):
         tally, look = result.tallies[one.index], (learner_style(one.index), one.learner.name)
-        truths[float(tally.truth[state])] = None
+        truths[one.learner.name] = float(tally.truth[state])
         deviation = np.sqrt(tally.variance[:, state])
         estimates += _band(Series(result.at, tally.mean[:, state], *look), deviation)
         errors += _band(Series(result.at, tally.rmse, *look), tally.rmse_spread)
@@ -165,7 +166,7 @@ def _spread(frame: Frame) -> Block:
         say("theory.spread_final", finals=", ".join(finals)), frame.width, "bold"
     )
     foot += comment(frame, "spread_key")
-    plots = ([*estimates, *(level(value, x, say("main.true")) for value in truths)], errors)
+    plots = ([*estimates, *true_levels(truths, x)], errors)
     titles = (say("theory.estimate_of", state=state_name(frame)), say("theory.rmse_all"))
     height = room(frame, top, foot) - 1
     return (

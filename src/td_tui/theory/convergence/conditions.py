@@ -56,7 +56,7 @@ def _draw(frame: Frame) -> Block:
     top += _verdict(frame, endless, visits)
     top += prose(frame, _conclusion(learner, scenario.gamma, is_good and bool(endless)), "bold")
     top += [[]] * (frame.height - len(top) > 13)
-    return top + _pictures(frame.sized(height=room(frame, top)), bool(endless))
+    return top + _pictures(frame.sized(height=min(room(frame, top), 24)), bool(endless))
 
 
 def _schedule(alpha: Schedule, endless: bool, found: Outlook | None) -> str:
@@ -94,7 +94,11 @@ def _pictures(frame: Frame, endless: bool) -> Block:
         np.bincount(world.owner, counts, world.size).astype(int) if learner.by_action else counts
     )
     visits, scale = counted([Span(say("theory.updates_so_far"), "bold")], by_state)
-    width = min(max(6 * world.grid.width, 30), frame.width // 2) if world.grid else frame.width // 3
+    width = (
+        min(max(6 * world.grid.width, frame.width * 2 // 5), frame.width // 2)
+        if world.grid
+        else frame.width // 3
+    )
     entries = learner.entries(world, frame.cursor.state)
     if not learner.has_alpha or not len(entries):
         return tables_beside(frame, None, [visits], scale, [frame.cursor.state], "updates")

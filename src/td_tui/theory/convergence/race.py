@@ -56,7 +56,7 @@ def _draw(frame: Frame) -> Block:
     found = frame.result(outlook, subject.process, subject.td)
     first = say("theory.rmse_from", first=short(result.tallies[0].rmse[0], 3))
     rows: list[Sequence[Span | str]] = [heads("α", "Σα = ∞", "Σα² < ∞", first, "")]
-    series, racers, own = [], _racers(frame), _own(frame)
+    series, racers, own = list[Series](), _racers(frame), _own(frame)
     for index, (alpha, tally) in enumerate(zip(racers, result.tallies, strict=True)):
         style, met = (
             learner_style(index),
@@ -66,7 +66,8 @@ def _draw(frame: Frame) -> Block:
         error, note = Span(figure(tally, tally.rmse[-1]), "bold"), Span(_note(alpha, found), "dim")
         name = say("theory.race_own", alpha=alpha) if alpha in own else str(alpha)
         rows.append([Span(name, f"{style} bold", action="settings"), *signs, error, note])
-        series.append(Series(result.at[1:], tally.rmse[1:], style, str(alpha)))
+        curve = Series(result.at[1:], tally.rmse[1:], style, str(alpha))
+        series.insert(0 if alpha.constant else len(series), curve)  # its jitter would hide the rest
     foot = table(rows, "lrrrl")
     if not found.covers_all:
         foot += wrapped(

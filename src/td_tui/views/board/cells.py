@@ -143,13 +143,15 @@ def _tile(
 ) -> Block:
     """Only what this event touches is named, unless there is a row to spare for every name."""
     (signs, tag), width, height = marks, size[0] - 1, size[1]
-    room, is_blank = number_room(size), is_fresh and not value
-    number = value if isinstance(value, str) else "0" if is_blank else within(value, room, decimals)
+    is_blank = is_fresh and not value
+    number = (
+        value if isinstance(value, str) else "0" if is_blank else within(value, width, decimals)
+    )
     ink = f"{shade} bold" if signs else f"{shade} faint" if is_fresh else shade
     if height == 1:
-        sign = (signs[:1] or TRACED * bool(trace)) * (len(number) < room)
+        sign = (signs[:1] or TRACED * bool(trace)) * (len(number) < width - 1)
         style = (tag or ink) + " underline" * (WRITTEN in signs)  # where its sign has no room
-        return [[Span(left(sign, 1) + right(number, room), style, state), GUTTER]]
+        return [[Span(sign + right(number, width - len(sign)), style, state), GUTTER]]
     number = number if is_blank else number.rjust(min(decimals + 3, width))
     rows = [[Span(" " * width, shade, state), GUTTER]] * height
     rows[0], named_at = edge(width, shade, state, is_ascii, mark), int(height > 2)
@@ -160,11 +162,6 @@ def _tile(
         rows[named_at] = [Span(centred(label, width), style, state), GUTTER]
     rows[named_at + 1] = [Span(centred(number, width), ink, state), GUTTER]
     return rows
-
-
-def number_room(size: Size) -> int:
-    """What a tile leaves beside its gutter and, if it has only one row, its sign."""
-    return size[0] - 1 - (size[1] == 1)
 
 
 def trace_label(trace: float) -> str:

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 
 from td_tui.model.world import Grid
-from td_tui.views.board.cells import map_cell, number_room, value_cell
+from td_tui.views.board.cells import map_cell, value_cell
 from td_tui.views.board.panels import Values, Walk
 from td_tui.views.drawing.heat import Scale
 from td_tui.views.drawing.lines import Block, Line, Span, centred, titled
 from td_tui.views.frame import Frame
 
 TALLEST = 4
-TILE, FLAT_TILE = (6, 2), (7, 1)  # the least room for a value
+TILE, FLAT_TILE = (6, 2), (6, 1)  # the least room for a value
 Box = tuple[int, int]
 
 
@@ -49,7 +49,7 @@ def value_grid(
     least = max(TILE[0], len(world.names[grid.width * grid.height - 1]) + 3)
     width = max(min(frame.width // grid.width, 3 * TALLEST), least)
     height = 1 if is_flat else max(min(room // grid.height, width // 2, TALLEST), TILE[1])
-    decimals, chosen = table.decimals(number_room((width, height)), scale), marked(frame)
+    decimals, chosen = table.decimals(width - 1, scale), marked(frame)
 
     def cell(state: int) -> Block:
         return value_cell(

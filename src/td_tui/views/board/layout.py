@@ -17,6 +17,7 @@ from td_tui.views.board.panels import (
     counted,
     estimates,
     looked_at,
+    name_of,
     scale_of,
     truths,
     walk,
@@ -61,6 +62,11 @@ def board(frame: Frame) -> Block:
     if cursor.scenario.shares_experience and not opens_states(cursor, shown):
         return _group(frame, shown, cursor.featured)
     each = frame.sized((frame.width + GAP) // len(shown) - GAP)
+    if grid and not opens_states(cursor, shown):  # a wide world is whole only in stacked tables
+        band = frame.sized(height=frame.height // len(shown))
+        shares = [share(grid, (one.width, one.height), FLAT_TILE) for one in (each, band)]
+        if shares[0] < 1 == shares[1]:
+            return [line for one in shown for line in _group(band, [one], one, with_world=False)]
     groups = [
         action_values(each, grid, one)
         if grid and opens_states(cursor, [one])
@@ -70,12 +76,18 @@ def board(frame: Frame) -> Block:
     return beside(groups, [each.width] * len(groups), GAP) if len(groups) > 1 else groups[0]
 
 
-def _group(frame: Frame, learner_states: Sequence[LearnerState], leader: LearnerState) -> Block:
+def _group(
+    frame: Frame,
+    learner_states: Sequence[LearnerState],
+    leader: LearnerState,
+    with_world: bool = True,
+) -> Block:
     cursor, scenario = frame.cursor, frame.cursor.scenario
     tables, scale = [estimates(cursor, one) for one in learner_states], scale_of(cursor)
     focus = next((one for one in learner_states if one.index == cursor.focus), learner_states[0])
     if cursor.table == "visits":
         title = [Span(say("main.visits_so_far"), "bold")]
+        title += [Span(" "), name_of(leader)] * (not scenario.shares_experience)
         visits, scale = counted(title, leader.run.memory.visits)
         tables = [visits]
     elif scenario.has_model and cursor.table != "errors":
@@ -85,7 +97,8 @@ def _group(frame: Frame, learner_states: Sequence[LearnerState], leader: Learner
         elif cursor.table == "truth":
             tables = [*[estimates(cursor, focus)] * scenario.shares_experience, truth]
     key = 0 if scenario.shares_experience else leader.index
-    return tables_beside(frame, walk(cursor, leader), tables, scale, looked_at(cursor, leader), key)
+    walking = walk(cursor, leader) if with_world else None
+    return tables_beside(frame, walking, tables, scale, looked_at(cursor, leader), key)
 
 
 def _has_room(frame: Frame, tables: Sequence[Values]) -> bool:
@@ -106,7 +119,7 @@ def tables_beside(
 ) -> Block:
     grid = frame.cursor.scenario.world.grid
     if grid is None:
-        draw = chain if is_chain(frame.cursor.scenario) else state_list
+        draw = chain if is_chain(frame.cursor.scenario) and frame.width >= 60 else state_list
         return draw(frame, walking, tables, scale, at, key)
     at = [state for state in at if grid.holds(state)] or [0]  # `end` is not on the map
     plan = _best((frame.width, frame.height), grid, len(tables), walking is not None)

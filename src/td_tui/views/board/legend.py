@@ -70,8 +70,8 @@ def _map_key(cursor: Cursor, is_greedy: bool) -> Line:
         line.append(Span(say("main.key_rewards"), "dim"))
         named = {".": "move", "": "bump", "X": "forbidden", "T": "target"}
         for sign, reward in _rewards(grid).items():
-            name = say(f"main.key_{named[sign]}") if sign in named else ""
-            label = " ".join(filter(None, (sign.strip("."), name, signed(reward))))
+            name = " " + say(f"main.key_{named[sign]}") if sign in named else ":"
+            label = f"{sign.strip('.')}{name} {signed(reward)}".strip()
             line.append(Span(f"  {label}" if len(line) > 1 else f" {label}"))
         is_greedy |= bool(cursor.lead.learner.explore)
         signs |= {"→": "greedy_arrow" if is_greedy else "policy", TIE: "tie"}

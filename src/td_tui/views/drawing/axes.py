@@ -32,12 +32,22 @@ class Axis(NamedTuple):
         unit = round_up((most - least) / 8)
         return cls(math.floor(least / unit + 1e-9) * unit, math.ceil(most / unit - 1e-9) * unit)
 
+    @classmethod
+    def holding(cls, *values: ArrayLike) -> Self:
+        """Logarithmic if the values have one sign and differ tenfold; else it takes in 0."""
+        every = np.concatenate([np.ravel(one) for one in values])
+        sizes = np.abs(every := every[np.isfinite(every)])
+        if len(set(np.sign(every))) != 1 or not 10 * sizes.min() < sizes.max() < 1e4 * sizes.min():
+            return cls.around(0, every)
+        low, high, _ = cls.around(sizes, log=True)
+        return cls(low, high, True) if every[0] > 0 else cls(-high, -low, True)
+
     def fraction(self, values: ArrayLike) -> Floats:
         """0 at the low end and 1 at the high."""
         numbers = np.asarray(values, dtype=float)
         with np.errstate(all="ignore"):
             if self.log:
-                scaled = np.log(np.maximum(numbers, 1e-300) / self.low) / math.log(
+                scaled = np.log(np.maximum(numbers / self.low, 1e-300)) / math.log(
                     self.high / self.low
                 )
             else:
@@ -46,6 +56,8 @@ class Axis(NamedTuple):
 
     def ticks(self, most: int) -> list[float]:
         """Round values, evenly spaced: about `most` of them at most, and two at least."""
+        if self.log and self.high < 0:
+            return [-one for one in reversed(Axis(-self.high, -self.low, True).ticks(most))]
         if self.log:
             powers = range(
                 math.ceil(math.log10(self.low) - 1e-9), math.floor(math.log10(self.high) + 1e-9) + 1

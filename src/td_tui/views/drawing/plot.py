@@ -88,6 +88,10 @@ class _Stroke(NamedTuple):
     named_at_lowest: bool
     rank: int  # of its last value, from the highest
 
+    @property
+    def is_guide(self) -> bool:
+        return self.dashed and bool(self.label)
+
 
 def _stroke(series: Series, x: Axis, y: Axis, height: int, width: int, rank: int) -> _Stroke:
     xs = np.rint(x.fraction(series.xs) * (width - 1))
@@ -110,10 +114,11 @@ def _drawn(
 ) -> Block:
     bits, owner = np.zeros((rows, columns), int), np.zeros((rows, columns), int)
     ends, lowest = [], []
-    for index, one in enumerate(strokes):
+    # A named dashed line is one to compare with, so its dashes show through the others.
+    for index, one in sorted(enumerate(strokes), key=lambda pair: pair[1].is_guide):
         dots, end = _dots(one, 4 * rows, 2 * columns)
         cells = np.einsum("rdce,de->rc", dots.reshape(rows, 4, columns, 2), _BITS)
-        bits |= cells
+        bits = np.where(cells, cells, bits) if one.is_guide else bits | cells
         owner[cells > 0] = index
         if one.named_at_lowest and cells.any():
             row = int(np.flatnonzero(cells.any(axis=1))[-1])
@@ -177,7 +182,9 @@ def _dots(stroke: _Stroke, height: int, width: int) -> tuple[Flags, int]:
     np.fmax.at(bottom, xs.astype(int) - columns[0], ys)
     row = np.arange(height)[:, None]
     dots[:, columns] = (row >= np.round(top)) & (row <= np.round(bottom))
-    if stroke.dashed:
+    if stroke.is_guide:  # in every other cell, which leaves the rest to the lines that it crosses
+        dots &= (row // 4 + np.arange(width) // 2) % 2 == 0
+    elif stroke.dashed:
         along = np.cumsum(dots.T).reshape(width, height).T  # each dot's place on the line
         dots &= (along - 1) % 4 < 2
     return dots, int(ys[np.isfinite(ys)][-1])
