@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+from rich.color import Color as TerminalColor
 from rich.segment import Segment
 from rich.style import Style
 from textual.app import App
@@ -16,44 +17,44 @@ from td_tui.views.drawing.heat import SHADES
 
 # Heat is violet below 0 and green above. Those stay apart in red-green colour blindness.
 _COLOURS = {  # dark, light
-    "paper": ("#12141a", "#fdfdfb"),
-    "ink": ("#e6e8ee", "#16181d"),
-    "dim": ("#9aa1b2", "#565c6b"),
-    "rule": ("#434959", "#b9bdc8"),
-    "accent": ("#7cc4ff", "#0a58b0"),
+    "paper": ("#121212", "#ffffff"),
+    "ink": ("#e4e4e4", "#121212"),
+    "dim": ("#a8a8a8", "#585858"),
+    "rule": ("#4e4e4e", "#bcbcbc"),
+    "accent": ("#87d7ff", "#005faf"),
     "warn": ("#ffb07a", "#a83800"),
-    "good": ("#6fe0c0", "#00694f"),
-    "written": ("#ffd54a", "#8a5a00"),
-    "read": ("#6fe0c0", "#00694f"),
+    "good": ("#5fd7af", "#00694f"),
+    "written": ("#ffd75f", "#875f00"),
+    "read": ("#5fd7af", "#00694f"),
     "below": ("#a48cff", "#5f3dc4"),
     "above": ("#8fd46a", "#2c6e1f"),
-    "series0": ("#7cc4ff", "#0a58b0"),
+    "series0": ("#87d7ff", "#005faf"),
     "series1": ("#ff8fab", "#b81f55"),
-    "series2": ("#ffd54a", "#8a5a00"),
-    "series3": ("#6fe0c0", "#00694f"),
+    "series2": ("#ffd75f", "#875f00"),
+    "series3": ("#5fd7af", "#00694f"),
     "series4": ("#ffb07a", "#a83800"),
     "series5": ("#c3adff", "#5f3dc4"),
 }
 _GROUNDS = {
-    "bar": ("#252a36", "#e4e7ee"),
+    "bar": ("#303030", "#e4e4e4"),
     "voice": ("#1b2433", "#e8f0fb"),
     "spotlight": ("#3a3a22", "#fff1b8"),
-    "floor0": ("#232733", "#e9ebf0"),
-    "floor1": ("#2b303e", "#dde0e8"),
+    "floor0": ("#262626", "#eeeeee"),
+    "floor1": ("#303030", "#dadada"),
     "trodden": ("#4a4730", "#f7e9b0"),
     "forbidden": ("#84451c", "#f5b682"),
     "target": ("#1d6a86", "#6fc0e6"),
     "wall": ("#4c5262", "#9da3b2"),
     "cold": ("#5b3cc4", "#b9a4f7"),
     "hot": ("#2c6e1f", "#9fd67c"),
-    "neutral": ("#232733", "#eef0f4"),
+    "neutral": ("#262626", "#eeeeee"),
 }
 _TAGS = {
-    "written_tag": "#ffd54a",
-    "read_tag": "#6fe0c0",
+    "written_tag": "#ffd75f",
+    "read_tag": "#5fd7af",
     "selected_tag": "#c9cfdd",
-    "agent": "#ffd54a",
-    "tab": "#7cc4ff",
+    "agent": "#ffd75f",
+    "tab": "#87d7ff",
 }
 
 
@@ -85,7 +86,7 @@ def colours_of(words: str, theme: str) -> tuple[str, str]:
         elif word in _GROUNDS:
             paper = _GROUNDS[word][light]
         elif word in _TAGS:
-            ink, paper = "#12141a", _TAGS[word]
+            ink, paper = "#121212", _TAGS[word]
         elif word.startswith("heat"):
             shade = int(word.removeprefix("heat"))
             end = _GROUNDS["cold" if shade < 0 else "hot"][light]
@@ -113,13 +114,19 @@ def style_of(words: str, theme: str, depth: str | None = "truecolor") -> Style:
             reverse=is_marked or None, dim="faint" in said or "rule" in said or None
         )
     if depth == "truecolor":
-        ink, paper = colours_of(words, theme)
+        ink, paper = (_standard().get(one.lower(), one) for one in colours_of(words, theme))
     else:
         numbers = (indexed.colours_256 if depth == "256" else indexed.colours_16)(
             said, theme == "light"
         )
         ink, paper = (f"color({number})" for number in numbers)
     return weight + Style(color=ink, bgcolor=paper)
+
+
+@cache
+def _standard() -> dict[str, str]:
+    """The standard 256 take half the bytes to name, so our commonest colours are among them."""
+    return {TerminalColor.from_ansi(n).get_truecolor().hex: f"color({n})" for n in range(22, 256)}
 
 
 def depth_of(app: App[Any]) -> str | None:

@@ -1,4 +1,4 @@
-"""A key that steps is usually pressed again, so its next frame is made while the last is read."""
+"""The next key is usually a step, so its frame is made while the last one is being read."""
 
 from copy import copy
 from functools import partial
@@ -10,7 +10,6 @@ from td_tui.session.jobs import Job
 from td_tui.views.drawing.lines import Block
 from td_tui.workspace.workspace import Workspace
 
-REPEATED = ("next", "back")
 PATIENCE = 0.02  # seconds; a slower step is left until it is asked for
 
 

@@ -21,7 +21,7 @@ from td_tui.session import jobs
 from td_tui.session.cursor import Cursor
 from td_tui.session.jobs import Job, Jobs
 from td_tui.tui.canvas import Canvas
-from td_tui.tui.foresight import REPEATED, Foreseen
+from td_tui.tui.foresight import Foreseen
 from td_tui.tui.guest import Guest
 from td_tui.tui.link import Link
 from td_tui.tui.painter import Painter
@@ -98,8 +98,8 @@ class MainScreen(Screen[None]):
         if ready and ready.before is self.workspace and ready.command == text and not self._orders:
             self._job = ready.job
         self.order(lambda workspace, progress: workspace.obeying(text, progress), done)
-        if text in REPEATED:
-            self.set_timer(0.01, partial(self._foresee, self.workspace, text))
+        likeliest = "back" if text == "back" else "next"
+        self.set_timer(0.01, partial(self._foresee, self.workspace, likeliest))
 
     def _foresee(self, workspace: Workspace, command: str) -> None:
         if workspace is self.workspace and not (
