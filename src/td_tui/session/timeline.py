@@ -201,8 +201,10 @@ class Timeline:
         if step - next(reversed(self.saved)) < min(size // 30_000, 64):
             return  # replaying so few steps is quicker than copying tables so large
         room = max(SAVED_BYTES // size, 2)
-        # A new dict, since other threads read the old one.
-        saved = {at: old for at, old in self.saved.items() if _is_light(old, runs)} | {step: runs}
+        saved = self.saved | {step: runs}  # a new dict, since other threads read the old one
+        # Each stop was light beside the one after it, so only the latest can show a change.
+        if not _is_light(next(reversed(self.saved.values())), runs):
+            saved = {at: old for at, old in saved.items() if _is_light(old, runs)}
         while len(saved) > room:  # give up the stop that saves the least replaying
             del saved[min(pairwise(saved), key=lambda pair: pair[1] - pair[0])[1]]
         if step in saved:
