@@ -152,7 +152,7 @@ SHOWS = {
     "robbins": "mean of η so far",
     "convergence": "Updates so far",
     "sums": "n updates so far",
-    "race": "its steps add up to only 1.64",
+    "race": "adds up to only 1.64",
     "drift": "Mean distance from the new value",
     "targets": "Different ways to go",
     "mse": "two standard errors",

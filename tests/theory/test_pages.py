@@ -14,7 +14,8 @@ SURE = chain(("A", "T", 1))
 
 def page(made, *commands, **settings):
     made = api.load(made, settings) if isinstance(made, str) else made
-    return " ".join(shown(cursor_after(made, *commands)).replace("−", "-").split())
+    words = shown(cursor_after(made, *commands)).replace("−", "-").split()
+    return " ".join(word for word in words if word != "yours")
 
 
 def figures(text, after, count=1):
