@@ -169,3 +169,8 @@ def test_every_sign_has_a_plain_form(name):
 def test_an_axis_that_holds_values_clips_none_and_keeps_their_order(values):
     places = Axis.holding(values).fraction(sorted(values))
     assert (abs(places - 0.5) < 0.5001).all() and list(places) == sorted(places)
+
+
+def test_the_strip_does_not_round_a_reward_that_lies_between_shorter_ones():
+    made = scenario(chain(("A", "B", 0.25), ("B", "C", -1), ("C", "T", 1)), {"method": "mc"})
+    assert "A +0.25 → B −1 → C" in " ".join(shown(cursor_after(made, "next 2")).split())

@@ -21,9 +21,12 @@ def strip(frame: Frame, learner_state: LearnerState) -> Block:
         )
         + 2
     )
-    paid_width = min(max(len(signed(one)) for one in world.reward_range), 6)
-    slot = name_width + paid_width + 4
     at = move.length - 1 if now is None or not learner.method.waits else now
+    reach = frame.width // (name_width + 5)  # the most moves that can be in sight
+    first, last = max(at - reach, 0) + 1, min(at + reach + 1, move.length)
+    near = learner_state.run.recent(began + first, began + last)[1].tolist()
+    paid_width = min(max(len(signed(one)) for one in {*world.reward_range, *near}), 6)
+    slot = name_width + paid_width + 4
     room = (frame.width - ENDS - name_width) // slot
     moves = frame.window((learner_state.index, "strip"), [at], move.length, room)
     entries, rewards = learner_state.run.recent(began + moves.start + 1, began + moves.stop)
